@@ -1,0 +1,1 @@
+"""Infer the rules behind animal groups."""

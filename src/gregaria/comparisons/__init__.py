@@ -1,0 +1,1 @@
+"""Contrasts, regressions and experiments."""

@@ -1,0 +1,1 @@
+"""Convergence, modes, predictive checks and calibration."""

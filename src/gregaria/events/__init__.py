@@ -1,0 +1,1 @@
+"""Models of who takes part in events."""

@@ -1,0 +1,1 @@
+"""Annealing, proposals and chains. Knows a simulator and a prior, not animals or files."""

@@ -1,0 +1,1 @@
+"""Vector values, keyed random numbers and cached compilation. Knows nothing of animals."""

@@ -1,0 +1,1 @@
+"""The patch model: rate laws, the simulator and the statistics."""

@@ -1,0 +1,1 @@
+"""What the workflow asks for: file names, jobs and their cost."""

@@ -1,0 +1,1 @@
+"""Settings, and readers that turn users' tables into typed values."""

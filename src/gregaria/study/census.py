@@ -1,0 +1,35 @@
+"""A census as typed values, whatever form its tables had."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Treatment:
+    name: str
+    males: int
+    females: int
+    counts: np.ndarray  # uint8, (sample, sex, patch), males first, in time order
+    samples: tuple[str, ...]  # each sample's label
+    adjacent: np.ndarray  # bool, (sample,): was this the very next scan after the sample before?
+    covariates: dict[str, float | str]
+
+    @property
+    def patches(self) -> int:
+        return int(self.counts.shape[2])
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    treatment: str
+    sample: str
+    reason: str  # with file and rows
+
+
+@dataclass(frozen=True)
+class Census:
+    treatments: tuple[Treatment, ...]
+    left_out: tuple[LeftOut, ...]
+    files: tuple[Path, ...]  # every table that was read
