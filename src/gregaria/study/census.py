@@ -14,7 +14,9 @@ class Treatment:
     counts: np.ndarray  # uint8, (sample, sex, patch), males first, in time order
     samples: tuple[str, ...]  # each sample's label
     adjacent: np.ndarray  # bool, (sample,): was this the very next scan after the sample before?
-    covariates: dict[str, float | str]
+    covariates: dict[str, float | str]  # a missing value is NaN among numbers and "" among words
+    patch_weights: tuple[float, ...] | None = None  # positive, in the order of the patch axis
+    patch_labels: tuple[str, ...] = ()  # in that order too; "" for a patch that the census never names
 
     @property
     def patches(self) -> int:
@@ -33,3 +35,4 @@ class Census:
     treatments: tuple[Treatment, ...]
     left_out: tuple[LeftOut, ...]
     files: tuple[Path, ...]  # every table that was read
+    class_names: tuple[str, str] = ("males", "females")  # what to call the two classes

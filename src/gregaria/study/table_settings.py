@@ -1,0 +1,127 @@
+"""The config's `census` key and `tables` section: where the sheets are and how to read them."""
+
+import codecs
+import datetime
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field, PositiveFloat, field_validator
+
+from gregaria.study.strict import Section
+
+
+def _as_text(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("YAML reads yes, no, on and off as true or false: put the word in quotes")
+    return str(value).strip() if isinstance(value, str | int | float | datetime.date) else value
+
+
+def _as_list(value: object) -> object:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _as_files(value: object) -> object:
+    files = value if isinstance(value, list | tuple) else [value]
+    return [{"file": file} if isinstance(file, str | Path) else file for file in files]
+
+
+Label = Annotated[str, BeforeValidator(_as_text)]
+Labels = Annotated[tuple[Label, ...], BeforeValidator(_as_list)]
+SomeLabels = Annotated[Labels, Field(min_length=1)]
+
+
+class ByClass(Section):
+    """A list for each class. The first class plays the part of the males in the model."""
+
+    males: Labels = ()
+    females: Labels = ()
+
+
+class Columns(Section):
+    """The user's heading for each of ours."""
+
+    treatment: SomeLabels = ("treatment",)
+    sample: SomeLabels = ("sample",)  # the slowest first, as in [day, time]
+    patch: Label = "patch"
+    males: Label = "males"
+    females: Label = "females"
+    sex: Label = "sex"
+    count: Label = "count"
+    animal: Label = "animal"
+    members: Label = "members"
+    wide: Labels | ByClass = ()  # a column for each patch, or for each patch and class
+    patches: Label = "patches"  # this and the next are in the treatments table
+    patch_weights: Label = "patch_weights"
+
+
+class TableFile(Section):
+    file: Path
+    sheet: Label | None = None
+    constants: dict[Label, Label] = Field(default_factory=dict)  # columns with one value in the whole file
+    columns: Columns = Columns()  # where this file's headings differ from tables.columns
+
+
+class SexesFile(Section):
+    """A second table that gives the sexes of a roster's animals."""
+
+    file: Path
+    sheet: Label | None = None
+    by: Label  # the column that both tables have
+
+
+class RosterFile(TableFile):
+    sexes_from: SexesFile | None = None
+
+
+class ExcludedSample(Section):
+    treatment: Label
+    sample: SomeLabels  # a value for each sample column
+    reason: str = "no reason given"
+
+
+CensusSource = Path | Annotated[tuple[TableFile, ...], BeforeValidator(_as_files), Field(min_length=1)]
+
+
+class TableSettings(Section):
+    columns: Columns = Columns()
+    treatment_name: str | None = None  # such as "exp{experiment}_rep{replicate}"; else values joined by _
+    treatments_sheet: Label | None = None
+    encoding: str = "utf-8-sig"
+    decimal: Literal[".", ","] | None = None  # needed only for a covariate such as 1,500
+    fill_down: bool = False  # a blank treatment, sample or patch repeats the one above
+    blank_is_zero: bool = False
+
+    class_names: tuple[Label, Label] = ("males", "females")
+    class_labels: ByClass = ByClass()  # other ways in which the sheets write each class
+    roster: Annotated[tuple[RosterFile, ...], BeforeValidator(_as_files)] = ()
+    member_separator: str | None = None  # None: spaces or any of , ; + | /
+    unidentified: Labels | ByClass = ()  # marks that are counted though no roster lists them
+    skip_unsexed: bool = False
+    count_repeated_animals: bool = False  # a mark seen twice in a sample was misread: count both animals
+
+    patch_labels: Labels = ()
+    off_patch: Labels = ("off", "none")
+    patch_weights: tuple[PositiveFloat, ...] | dict[Label, PositiveFloat] | None = None
+
+    date_order: Literal["day_first", "month_first"] | None = None
+    scan_interval: PositiveFloat | None = None  # minutes for dates and times, else the sample column's unit
+    breaks_before: Labels = ()  # samples that follow a night or a pause which their labels do not show
+
+    leave_out_faulty: bool = False
+    leave_out: tuple[ExcludedSample, ...] = ()
+
+    @field_validator("encoding")
+    @classmethod
+    def _is_an_encoding(cls, name: str) -> str:
+        try:
+            "".encode(name)
+        except LookupError:
+            raise ValueError("not an encoding: try utf-8, cp1252 or utf-16") from None
+        return "utf-8-sig" if codecs.lookup(name).name == "utf-8" else name
+
+    @field_validator("class_names")
+    @classmethod
+    def _are_two_names(cls, names: tuple[str, str]) -> tuple[str, str]:
+        if not all(names) or names[0].casefold() == names[1].casefold():
+            raise ValueError("give two different names")
+        return names
