@@ -1,0 +1,107 @@
+"""Lane values on which ordinary NumPy formulas run, however far `np.exp` takes them beyond float32.
+
+Each value is written out twice: as a saturating float32, and as factor × 2^power, which cannot
+overflow. A kernel reads the form that it needs, and LLVM deletes the other.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.lib.mixins import NDArrayOperatorsMixin
+
+from gregaria.lanes.elementary import exp2, log2
+from gregaria.lanes.vectors import Lanes, maximum, minimum, where
+
+
+@dataclass(frozen=True, eq=False)
+class Real(NDArrayOperatorsMixin):
+    narrow: Lanes
+    wide: tuple[Lanes, Lanes] | None = None  # factor and power; None until an exponential is involved
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *operands: Any, **options: Any) -> Real:
+        if ufunc not in _OPERATIONS or method != "__call__":
+            raise TypeError(
+                f"'{ufunc.__name__}' cannot be compiled; "
+                "use + - * /, abs, np.exp, np.log, np.minimum and np.maximum"
+            )
+        reals = [value if isinstance(value, Real) else Real(self.narrow.like(value)) for value in operands]
+        return _OPERATIONS[ufunc](*reals)
+
+    # `x += y` makes a new value, as it does for a number.
+    __iadd__, __isub__ = NDArrayOperatorsMixin.__add__, NDArrayOperatorsMixin.__sub__
+    __imul__, __itruediv__ = NDArrayOperatorsMixin.__mul__, NDArrayOperatorsMixin.__truediv__
+
+    def __bool__(self) -> bool:
+        raise TypeError("`if`, `min` and `max` cannot be compiled; use np.minimum and np.maximum")
+
+    @property
+    def factor(self) -> Lanes:
+        return self.wide[0] if self.wide else self.narrow
+
+    @property
+    def power(self) -> Lanes:
+        return self.wide[1] if self.wide else self.narrow.like(0)
+
+
+def _from_wide(factor: Lanes, power: Lanes) -> Real:
+    return Real(factor * exp2(power), (factor, power))
+
+
+def _aligned(operation: Callable[[Lanes, Lanes], Lanes]) -> Callable[[Real, Real], Real]:
+    """For operations that commute with a change of scale."""
+
+    def apply(a: Real, b: Real) -> Real:
+        narrow = operation(a.narrow, b.narrow)
+        if not (a.wide or b.wide):
+            return Real(narrow)
+        # A zero has no scale of its own, and must not push the other value out of range.
+        a_leads = ((a.power > b.power) & (a.factor * a.factor > 0)) | b.factor.equals(0)
+        gap = exp2(where(a_leads, b.power - a.power, a.power - b.power))
+        factor = where(a_leads, operation(a.factor, b.factor * gap), operation(a.factor * gap, b.factor))
+        return Real(narrow, (factor, where(a_leads, a.power, b.power)))
+
+    return apply
+
+
+def _scaling(operation: Callable[[Lanes, Lanes], Lanes], sign: int) -> Callable[[Real, Real], Real]:
+    def apply(a: Real, b: Real) -> Real:
+        narrow = operation(a.narrow, b.narrow)
+        if not (a.wide or b.wide):
+            return Real(narrow)
+        wide = operation(a.factor, b.factor), a.power + b.power * sign
+        # Two saturated values could cancel, so their result is worked out afresh.
+        return _from_wide(*wide) if a.wide and b.wide else Real(narrow, wide)
+
+    return apply
+
+
+def _negative(a: Real) -> Real:
+    return Real(-a.narrow, a.wide and (-a.factor, a.power))
+
+
+def _exp(a: Real) -> Real:
+    return _from_wide(a.narrow.like(1), a.narrow * math.log2(math.e))
+
+
+def _log(a: Real) -> Real:
+    return Real((log2(a.factor) + a.power) * math.log(2))
+
+
+_larger = _aligned(maximum)
+_OPERATIONS: dict[np.ufunc, Callable[..., Real]] = {
+    np.add: _aligned(Lanes.__add__),
+    np.subtract: _aligned(Lanes.__sub__),
+    np.multiply: _scaling(Lanes.__mul__, 1),
+    np.divide: _scaling(Lanes.__truediv__, -1),
+    np.negative: _negative,
+    np.absolute: lambda a: _larger(a, _negative(a)),
+    np.maximum: _larger,
+    np.minimum: _aligned(minimum),
+    np.exp: _exp,
+    np.log: _log,
+}
