@@ -1,0 +1,48 @@
+"""Tidy CSV that R, pandas and spreadsheets all read."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from gregaria.atomic import write_atomically
+
+# What a spreadsheet would run as a formula. Text that starts with our own apostrophe matches too, so that
+# reading can take exactly one away; a plain signed number is harmless.
+_FORMULA = re.compile(r"(?![+-]\d+(\.\d+)?\Z)'*\s*[=+\-@]")
+
+
+def write_table(path: Path, table: pd.DataFrame) -> None:
+    """Missing values are blank, truth values TRUE or FALSE, and a would-be formula gains an apostrophe."""
+    cells = table.copy()
+    for column in table.select_dtypes(exclude="number"):
+        cells[column] = table[column].astype(object).map(_as_cell)
+    cells = cells.rename(columns=_as_cell)
+    write_atomically(path, cells.to_csv(index=False, lineterminator="\n").encode())
+
+
+def read_table(path: Path, text: Iterable[str] = ("treatment",)) -> pd.DataFrame:
+    """The inverse of `write_table`. Columns listed in `text` stay text even if they hold 007 or TRUE."""
+    table = pd.read_csv(
+        path,
+        dtype=dict.fromkeys(text, str),
+        keep_default_na=False,
+        na_values=[""],
+        float_precision="round_trip",
+        low_memory=False,
+    )
+    for column in table.select_dtypes(exclude=["number", "bool"]):
+        table[column] = table[column].map(_from_cell)
+    return table.rename(columns=_from_cell)
+
+
+def _as_cell(value: object) -> object:
+    if isinstance(value, bool | np.bool_):
+        return "TRUE" if value else "FALSE"
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+
+
+def _from_cell(cell: object) -> object:
+    return cell[1:] if isinstance(cell, str) and cell.startswith("'") and _FORMULA.match(cell) else cell
