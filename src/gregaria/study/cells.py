@@ -44,9 +44,14 @@ class Names:
     """Finds a listed name whatever its letter case, unless the list itself tells `Aa` from `aa`."""
 
     def __init__(self, names: Iterable[str]) -> None:
-        self._exact = set(names)
+        self._exact: set[str] = set()
         self._folded: dict[str, str | None] = {}
-        for name in self._exact:
+        for name in names:
+            self.add(name)
+
+    def add(self, name: str) -> None:
+        if name not in self._exact:
+            self._exact.add(name)
             key = fold(name)
             self._folded[key] = None if key in self._folded else name
 

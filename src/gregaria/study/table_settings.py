@@ -47,7 +47,7 @@ class Columns(Section):
     females: Label = "females"
     sex: Label = "sex"
     count: Label = "count"
-    animal: Label = "animal"
+    animal: Label | None = "animal"  # None: a row is an animal with no name
     members: Label = "members"
     wide: Labels | ByClass = ()  # a column for each patch, or for each patch and class
     patches: Label = "patches"  # this and the next are in the treatments table
@@ -86,6 +86,7 @@ class TableSettings(Section):
     columns: Columns = Columns()
     treatment_name: str | None = None  # such as "exp{experiment}_rep{replicate}"; else values joined by _
     treatments_sheet: Label | None = None
+    treatments_columns: Columns = Columns()  # where the treatments table's headings differ from `columns`
     encoding: str = "utf-8-sig"
     decimal: Literal[".", ","] | None = None  # needed only for a covariate such as 1,500
     fill_down: bool = False  # a blank treatment, sample or patch repeats the one above

@@ -1,0 +1,61 @@
+"""Opens the files of a census and finds each row's treatment and sample."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gregaria.study.arenas import Arenas
+from gregaria.study.census_forms import CENSUS_ROLES
+from gregaria.study.coded import Coded
+from gregaria.study.faults import Faults
+from gregaria.study.mapped_table import MappedTable
+from gregaria.study.schedule import Schedule, build_schedule
+from gregaria.study.sightings import CensusFile
+from gregaria.study.table_settings import TableFile, TableSettings
+
+
+@dataclass(frozen=True)
+class CensusRows:
+    files: list[CensusFile]
+    schedule: Schedule
+    sample_of: np.ndarray  # by row id; -1 for a row with faulty labels, or of another table
+    made_of: dict[int, dict[str, str]]  # the cells that name each treatment, by heading
+
+    def ids_of(self, samples: range) -> np.ndarray:
+        return np.flatnonzero((self.sample_of >= samples.start) & (self.sample_of < samples.stop))
+
+
+def open_census(
+    files: Sequence[TableFile], arenas: Arenas, settings: TableSettings, faults: Faults
+) -> CensusRows:
+    """Adds to `arenas` the treatments that it lacks. Raises the faults so far if a file cannot be read."""
+    opened = []
+    made_of: dict[int, dict[str, str]] = {}
+    for file in files:
+        with faults.collecting():
+            source = MappedTable(file, CENSUS_ROLES, settings, faults)
+            names, cells = source.treatment_names()
+            parts = [(heading, source.key_cells(heading)) for heading in source.key_headings("sample")]
+            treatment = names.apply(lambda name: arenas.find_or_add(name) if name else -1)
+            made_of |= {arenas.find_or_add(name): named_by for name, named_by in cells.items()}
+            opened.append((source, treatment, parts))
+    if len(opened) < len(files):
+        faults.raise_any()
+    sources, treatments, labels = zip(*opened, strict=True)
+    if len(set(map(len, labels))) > 1:
+        faults.add_general(
+            "The census files name a sample by different numbers of columns. Give each the same."
+        )
+        faults.raise_any()
+
+    ids = np.concatenate([source.ids for source in sources])
+    columns = [(part[0][0], Coded.joined([cells for _, cells in part])) for part in zip(*labels, strict=True)]
+    schedule = build_schedule(np.concatenate(treatments), columns, ids, settings, faults)
+    sample_of = np.full(ids[-1] + 1, -1)
+    sample_of[ids] = schedule.of_row
+    census_files = [
+        CensusFile(source, arenas.plans, treatment, sample_of[source.ids])
+        for source, treatment in zip(sources, treatments, strict=True)
+    ]
+    return CensusRows(census_files, schedule, sample_of, made_of)

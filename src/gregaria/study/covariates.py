@@ -1,0 +1,57 @@
+"""The extra columns of the treatments table, each as numbers or as words."""
+
+import math
+import re
+from collections.abc import Sequence
+
+from gregaria.study.cells import heading_key, is_missing, parse_number
+from gregaria.study.mapped_table import MappedTable
+
+_NOTES = re.compile(r"(notes?|comments?|remarks?|unnamed[0-9]+)?")
+_CODE = re.compile(r"0[0-9]+")  # 007 is a name
+_MAY_BE_THOUSANDS = re.compile(r"[+-−]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+
+
+def read_covariates(source: MappedTable, used: Sequence[str]) -> dict[str, Sequence[float | str]]:
+    """Every named column that is not among `used` and holds no notes."""
+    skipped = set(map(heading_key, used))
+    columns = {
+        heading: source.table.column(heading)
+        for heading in source.table.header
+        if heading_key(heading) not in skipped and not _NOTES.fullmatch(heading_key(heading))
+    }
+    decimal = source.settings.decimal or _decimal_mark(source.table.columns)
+    return {
+        heading: _interpret(source, heading, cells, decimal)
+        for heading, cells in columns.items()
+        if any(cells)
+    }
+
+
+def _decimal_mark(columns: Sequence[list[str]]) -> str | None:
+    """The mark that the table's unmistakable numbers use, if they agree."""
+    numbers = {cell for cells in columns for cell in cells if parse_number(cell) is not None}
+    marks = {
+        mark for cell in numbers if not _MAY_BE_THOUSANDS.fullmatch(cell) for mark in ".," if mark in cell
+    }
+    return marks.pop() if len(marks) == 1 else None
+
+
+def _interpret(
+    source: MappedTable, heading: str, cells: list[str], decimal: str | None
+) -> Sequence[float | str]:
+    thousands = "." if decimal == "," else ","
+    grouped = re.compile(rf"[+\-−]?[1-9][0-9]{{0,2}}([{thousands}\s'’][0-9]{{3}})+([.,][0-9]+)?")
+    plain = [re.sub(rf"[{thousands}\s'’]", "", cell) if grouped.fullmatch(cell) else cell for cell in cells]
+    numbers = [None if _CODE.fullmatch(cell) else parse_number(cell) for cell in plain]
+    words = [cell for cell, number in zip(cells, numbers, strict=True) if number is None]
+    if len(words) == len(cells) or not all(map(is_missing, words)):
+        return cells
+    doubtful = [row for row, cell in enumerate(cells) if _MAY_BE_THOUSANDS.fullmatch(cell) and "," in cell]
+    if doubtful and decimal is None:
+        source.faults.add(
+            source.ids[doubtful],
+            f"in '{heading}', the comma of {cells[doubtful[0]]} may mark decimals or thousands",
+            'Set tables.decimal to "," or ".", whichever is the decimal mark.',
+        )
+    return [math.nan if number is None else number for number in numbers]

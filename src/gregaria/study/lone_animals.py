@@ -1,0 +1,33 @@
+"""Tells a census that left lone animals out from one that happens to have none."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from gregaria.study.census import Treatment
+
+_BY_CHANCE = 1e-3
+_MOST_LONE_PER_SMALL_GROUP = 0.5
+
+
+def lone_animals_were_omitted(treatments: Sequence[Treatment]) -> bool:
+    """Is there no lone animal, where chance would give none less than once in a thousand censuses?
+
+    Animals come and go one at a time, so where pairs and trios form, lone animals occur too. Large groups
+    are no evidence, and a group that stays put counts once. The odds of a lone animal against a pair or
+    trio are a Poisson law's at the arena's mean occupancy, capped to allow for animals that seek company.
+    """
+    log_chance = 0.0
+    for treatment in treatments:
+        sizes = treatment.counts.sum(axis=1)
+        if (sizes == 1).any():
+            return False
+        fresh = np.ones(sizes.shape, bool)
+        fresh[1:] = (treatment.counts[1:] != treatment.counts[:-1]).any(axis=1)
+        small_groups = int((fresh & ((sizes == 2) | (sizes == 3))).sum())
+        if small_groups:
+            mean = float(sizes.mean())
+            odds = min(1 / (mean / 2 + mean**2 / 6), _MOST_LONE_PER_SMALL_GROUP)
+            log_chance -= small_groups * math.log1p(odds)
+    return log_chance < math.log(_BY_CHANCE)

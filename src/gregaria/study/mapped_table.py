@@ -1,0 +1,126 @@
+"""A table seen through the config: the user's headings for ours, and the file's constant columns."""
+
+import re
+from itertools import accumulate
+
+from gregaria.errors import GregariaError
+from gregaria.study.cells import heading_key
+from gregaria.study.classes import CLASS_KEYS, Classes
+from gregaria.study.coded import Coded, combinations
+from gregaria.study.faults import Faults
+from gregaria.study.table import read_table
+from gregaria.study.table_settings import ByClass, TableFile, TableSettings
+
+_ALSO_CALLED = {"sample": ["scan"], "sex": ["class"], "count": ["n"], "animal": ["individual"]}
+_PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
+
+
+class MappedTable:
+    def __init__(self, file: TableFile, roles: tuple[str, ...], settings: TableSettings, faults: Faults):
+        """`roles` are the keys of `tables.columns` that this kind of table uses."""
+        own = {role: getattr(file.columns, role) for role in file.columns.model_fields_set}
+        self.columns = settings.columns.model_copy(update=own)
+        self.settings = settings
+        self.classes = Classes(settings)
+        self.faults = faults
+        self._constants = {heading_key(heading): value for heading, value in file.constants.items()}
+        expected = [heading for role in roles for heading in self.headings_for(role) if len(heading) > 1]
+        self.table = read_table(file.file, expected, sheet=file.sheet, encoding=settings.encoding)
+        for heading in file.constants:
+            if self.table.find(heading) is not None:
+                raise GregariaError(
+                    f"{self.table.name}: '{heading}' is both a column and a constant in the config. Remove one."
+                )
+        self.ids = faults.register(self.table)
+
+    def headings_for(self, role: str) -> list[str]:
+        """The user's headings first, then ours: the tables of one study need not agree."""
+        given = getattr(self.columns, role) or ()
+        if isinstance(given, ByClass):
+            given = given.males + given.females
+        mapped = [given] if isinstance(given, str) else list(given)
+        if role in CLASS_KEYS:
+            return (mapped if self.is_mapped(role) else []) + self.classes.headings(CLASS_KEYS.index(role))
+        return [*mapped, role, *_ALSO_CALLED.get(role, ())]
+
+    def is_mapped(self, role: str) -> bool:
+        return role in self.columns.model_fields_set
+
+    def has(self, heading: str) -> bool:
+        return heading_key(heading) in self._constants or self.table.find(heading) is not None
+
+    def heading(self, role: str) -> str | None:
+        """The heading under which a role stands in this table, if it does."""
+        return next(filter(self.has, self.headings_for(role)), None)
+
+    def cells(self, heading: str, *, fill_down: bool = False) -> Coded:
+        if heading_key(heading) in self._constants:
+            return Coded.constant(self._constants[heading_key(heading)], len(self.table))
+        cells = self.table.column(heading, "Correct its name under tables.columns.")
+        if fill_down and self.settings.fill_down:
+            cells = list(accumulate(cells, lambda above, cell: cell or above))
+        return Coded.of(cells)
+
+    def optional(self, role: str) -> Coded:
+        """A role's cells, all blank if the table lacks it."""
+        heading = self.heading(role)
+        return self.cells(heading) if heading else Coded.constant("", len(self.table))
+
+    def required(self, role: str) -> str:
+        heading = self.heading(role)
+        if heading is None:
+            raise self.lacks(role, self.headings_for(role)[0])
+        return heading
+
+    def lacks(self, role: str, heading: str) -> GregariaError:
+        remedy = f"Add it, or give its heading as tables.columns.{role}."
+        return GregariaError(self.table.lacks(f"'{heading}'", remedy))
+
+    def key_headings(self, role: str) -> tuple[str, ...]:
+        """The columns that together name a treatment or a sample."""
+        given: tuple[str, ...] = getattr(self.columns, role)
+        if all(map(self.has, given)):
+            return given
+        ours = next(filter(self.has, (role, *_ALSO_CALLED.get(role, ()))), None)
+        if ours is None or heading_key(ours) in map(heading_key, given):
+            raise self.lacks(role, next(heading for heading in given if not self.has(heading)))
+        return (ours,)
+
+    def key_cells(self, heading: str) -> Coded:
+        """The cells of a column that must be filled in on every row."""
+        cells = self.cells(heading, fill_down=True)
+        self.faults.add(
+            self.ids[~cells.apply(bool, bool)],
+            f"'{heading}' is blank",
+            "Fill it in or delete the row. If a blank or merged cell means 'as above', set tables.fill_down: true.",
+        )
+        return cells
+
+    def treatment_names(self) -> tuple[Coded, dict[str, dict[str, str]]]:
+        """Each row's treatment ("" if a part is blank), and the cells that make up each name, by heading."""
+        headings = self.key_headings("treatment")
+        parts = [self.key_cells(heading) for heading in headings]
+        template = self.settings.treatment_name if headings == self.columns.treatment else None
+        first, combination = combinations(*(part.codes for part in parts))
+        names = []
+        made_of: dict[str, dict[str, str]] = {}
+        for row in first:
+            cells = {heading_key(heading): part[row] for heading, part in zip(headings, parts, strict=True)}
+            names.append(name := _name(template, cells) if all(cells.values()) else "")
+            if name and made_of.setdefault(name, cells) != cells:
+                raise GregariaError(
+                    f"{self.faults.place(self.ids[[row]])}: two different treatments are both named '{name}'. "
+                    "Give a tables.treatment_name that uses every treatment column and keeps them apart."
+                )
+        return Coded.of([names[index] for index in combination.tolist()]), made_of
+
+
+def _name(template: str | None, cells: dict[str, str]) -> str:
+    if template is None:
+        return "_".join(cells.values())
+    try:
+        return _PLACEHOLDER.sub(lambda match: cells[heading_key(match[1])], template)
+    except KeyError as error:
+        raise GregariaError(
+            f"tables.treatment_name uses {error}, which is not in tables.columns.treatment. Add it there."
+        ) from None

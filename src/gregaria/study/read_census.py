@@ -1,0 +1,203 @@
+"""From the user's census, treatments and roster tables to a checked Census."""
+
+from pathlib import Path
+
+import numpy as np
+
+from gregaria.study.arenas import FEWEST_PATCHES, MOST_PATCHES, ArenaPlan, Arenas, read_arenas
+from gregaria.study.census import Census, LeftOut, Treatment
+from gregaria.study.census_forms import read_sightings
+from gregaria.study.census_rows import CensusRows, open_census
+from gregaria.study.coded import rows_by_key
+from gregaria.study.faults import Faults
+from gregaria.study.lone_animals import lone_animals_were_omitted
+from gregaria.study.patch_axis import weights_for
+from gregaria.study.roster import read_rosters, roster_paths
+from gregaria.study.sightings import Sightings
+from gregaria.study.table_settings import CensusSource, TableFile, TableSettings
+from gregaria.study.tally import Tallier, Tally
+
+FEWEST_SAMPLES, MOST_SAMPLES = 2, 1000
+
+_DEFAULTS = TableSettings()
+
+
+def read_census(
+    census: CensusSource,
+    treatments: Path | None,
+    tables: TableSettings = _DEFAULTS,
+    *,
+    min_group_size: int | None = None,
+) -> Census:
+    """Read and check a census, raising all of its faults in one GregariaError.
+
+    Without `treatments`, an arena has the patches that the census names and the most animals it ever shows.
+    `min_group_size` is None unless the user set it, and a census that omits lone animals is then refused.
+    It never changes the counts: the statistics apply it, to observed and simulated samples alike.
+    """
+    files = (TableFile(file=census),) if isinstance(census, str | Path) else census
+    faults = Faults()
+    arenas = Arenas()
+    if treatments is not None:
+        with faults.collecting():
+            arenas = read_arenas(treatments, tables, faults)
+    rows = open_census(files, arenas, tables, faults)
+    if arenas.listed:
+        _match_treatments(rows, arenas, str(treatments), faults)
+
+    sightings = _read_sightings(rows, arenas, tables, faults)
+    reasons = _excluded_by_hand(rows, arenas, tables, faults)
+    left_out = np.zeros(len(rows.schedule), bool)
+    left_out[list(reasons)] = True
+    tallier = Tallier(sightings, rows.sample_of[sightings.row], rows.schedule, tables, faults)
+    tallies = tallier.tally(arenas.plans, left_out)
+    for sample, reason in faults.excuse(rows.sample_of, left_out | tables.leave_out_faulty).items():
+        reasons[sample] = f"{reasons[sample]}; {reason}" if sample in reasons else reason
+    left_out[list(reasons)] = True
+
+    built = {}
+    for index, tally in tallies.items():
+        plan, span = arenas.plans[index], rows.schedule.span(index)
+        _check_limits(plan, tally, span, rows, reasons, faults)
+        built[index] = _treatment(plan, tally, span, rows, ~left_out[span.start : span.stop], tables, faults)
+    if min_group_size is None:
+        _check_lone_animals(rows, built, faults)
+    faults.raise_any()
+
+    paths = [
+        *(file.file for file in files),
+        *([Path(treatments)] if treatments else []),
+        *roster_paths(tables),
+    ]
+    return Census(
+        treatments=tuple(built.values()),
+        left_out=tuple(
+            LeftOut(arenas.plans[rows.schedule.treatment[sample]].name, rows.schedule.labels[sample], reason)
+            for sample, reason in sorted(reasons.items())
+        ),
+        files=tuple(dict.fromkeys(paths)),
+        class_names=tables.class_names,
+    )
+
+
+def _match_treatments(rows: CensusRows, arenas: Arenas, treatments: str, faults: Faults) -> None:
+    for file in rows.files:
+        for where in rows_by_key(file.treatment, file.treatment >= arenas.listed):
+            problem = f"treatment '{arenas.plans[file.treatment[where[0]]].name}' is not in {treatments}"
+            faults.add(file.source.ids[where], problem, "Add it there, or correct its name.")
+    census = ", ".join(file.source.table.name for file in rows.files)
+    for index, plan in enumerate(arenas.plans):
+        if plan.row is not None and index not in rows.made_of:
+            problem = f"treatment '{plan.name}' is not in {census}"
+            faults.add([plan.row], problem, "Add its samples, correct its name, or delete this row.")
+
+
+def _read_sightings(rows: CensusRows, arenas: Arenas, tables: TableSettings, faults: Faults) -> Sightings:
+    """Raises the faults so far if a roster or the form of a file cannot be made out."""
+    by_file = []
+    with faults.collecting():
+        rosters = read_rosters(tables, arenas, rows.made_of, faults)
+        for file in rows.files:
+            with faults.collecting():
+                by_file.append(read_sightings(file, rosters))
+    if len(by_file) < len(rows.files) or not len(rows.schedule):
+        faults.raise_any()
+    sightings = Sightings.joined([part for parts in by_file for part in parts])
+    return sightings.take(rows.sample_of[sightings.row] >= 0)
+
+
+def _excluded_by_hand(
+    rows: CensusRows, arenas: Arenas, tables: TableSettings, faults: Faults
+) -> dict[int, str]:
+    reasons = {}
+    for entry in tables.leave_out:
+        label = " ".join(entry.sample)
+        treatment = arenas.find(entry.treatment)
+        span = range(0) if treatment is None else rows.schedule.span(treatment)
+        sample = next((sample for sample in span if rows.schedule.is_called(sample, label)), None)
+        if sample is None:
+            faults.add_general(
+                f"tables.leave_out: the census has no sample '{label}' of '{entry.treatment}'. Correct the entry."
+            )
+        else:
+            place = faults.place(rows.ids_of(range(sample, sample + 1)))
+            reasons[sample] = f"{place}: left out in the config ({entry.reason})"
+    return reasons
+
+
+def _check_limits(
+    plan: ArenaPlan, tally: Tally, span: range, rows: CensusRows, reasons: dict[int, str], faults: Faults
+) -> None:
+    def refuse(problem: str, remedy: str) -> None:
+        faults.add(rows.ids_of(span), f"treatment '{plan.name}' has {problem}", remedy)
+
+    lost = [reasons[sample] for sample in span if sample in reasons] if reasons else []
+    samples = len(span) - len(lost)
+    if samples > MOST_SAMPLES:
+        refuse(f"{samples} samples", f"The limit is {MOST_SAMPLES}: thin them, or split the treatment.")
+    elif samples < FEWEST_SAMPLES:
+        why = f" after leaving out {len(lost)} (the first: {lost[0]})" if lost else ""
+        refuse(
+            f"{samples} sample{'' if samples == 1 else 's'}{why}",
+            f"It needs at least {FEWEST_SAMPLES}: add samples, or remove the treatment.",
+        )
+    patches = len(tally.patch_labels)
+    if plan.row is None and not FEWEST_PATCHES <= patches <= MOST_PATCHES:
+        remedy = (
+            f"An arena has {FEWEST_PATCHES} to {MOST_PATCHES}: check the patches, or give a treatments table."
+        )
+        refuse(f"{patches} patch{'' if patches == 1 else 'es'}", remedy)
+    if plan.row is None and not tally.totals.any():
+        refuse("no animals", "Give its animals in a treatments table, or remove it.")
+
+
+def _treatment(
+    plan: ArenaPlan,
+    tally: Tally,
+    span: range,
+    rows: CensusRows,
+    kept: np.ndarray,
+    tables: TableSettings,
+    faults: Faults,
+) -> Treatment:
+    most_seen = tally.totals[kept].max(axis=0, initial=0).tolist()
+    males, females = (
+        seen if given is None else given for given, seen in zip(plan.animals, most_seen, strict=True)
+    )
+    adjacent = rows.schedule.follows[span.start : span.stop] & np.concatenate([[False], kept[:-1]])
+    try:
+        weights = weights_for(plan, tally.patch_labels, tables)
+    except ValueError as error:
+        weights = None
+        place = "tables.patch_weights" if plan.weights is None else faults.place(np.array([plan.row]))
+        faults.add_general(f"{place}: the weights do not fit treatment '{plan.name}': {error}.")
+    return Treatment(
+        name=plan.name,
+        males=males,
+        females=females,
+        counts=tally.counts[kept],
+        samples=tuple(
+            rows.schedule.labels[sample] for sample in (span.start + np.flatnonzero(kept)).tolist()
+        ),
+        adjacent=adjacent[kept],
+        covariates=plan.covariates,
+        patch_weights=weights,
+        patch_labels=tuple(tally.patch_labels),
+    )
+
+
+def _check_lone_animals(rows: CensusRows, built: dict[int, Treatment], faults: Faults) -> None:
+    """Each file is judged by itself too, since it may come from another observer."""
+    scopes = {
+        file.source.table.name: [
+            built[index] for index in np.unique(file.treatment).tolist() if index in built
+        ]
+        for file in rows.files
+    }
+    omitting = [name for name, treatments in scopes.items() if lone_animals_were_omitted(treatments)]
+    if omitting or (len(scopes) > 1 and lone_animals_were_omitted(list(built.values()))):
+        faults.add_general(
+            f"{', '.join(omitting or scopes)}: there are many small groups but never a lone animal on a patch, so "
+            "lone animals were almost surely not recorded. Set model.min_group_size to the smallest group that "
+            "was recorded (usually 2), or to 1 if lone animals were looked for and there were none."
+        )
