@@ -137,7 +137,7 @@ def _identify(
 
 
 def _refuse_changes_of_sex(file: CensusFile, rows: np.ndarray, named: Coded, sexes: np.ndarray) -> None:
-    """Without a roster each sex may have its own animal 1, so only a rare change of sex is taken for a slip."""
+    """Without a roster each sex may have its own animal 1, so only a rare change of sex is a slip."""
     first, animal = combinations(file.treatment[rows] + 1, named.codes)
     known = (sexes >= 0) & named.apply(bool, bool)
     times = np.bincount(2 * animal[known] + sexes[known], minlength=2 * len(first)).reshape(-1, 2)

@@ -36,3 +36,4 @@ class Census:
     left_out: tuple[LeftOut, ...]
     files: tuple[Path, ...]  # every table that was read
     class_names: tuple[str, str] = ("males", "females")  # what to call the two classes
+    cautions: tuple[str, ...] = ()  # doubts about the tables, too slight to stop for, to show to the user

@@ -84,8 +84,8 @@ def wide_layout(source: MappedTable) -> WideLayout:
     for patch, columns in layout.items():
         if sorted(sex for _, sex in columns) != sorted(classes):
             raise GregariaError(
-                f"{source.table.name}, row {source.table.header_row}: patch {patch} lacks a column that other "
-                "patches have, or has one twice. Mend the headings, or list the columns as tables.columns.wide."
+                f"{source.table.name}, row {source.table.header_row}: patch {patch} lacks a column that "
+                "others have, or has one twice. Mend the headings, or list them as tables.columns.wide."
             )
     return layout
 
@@ -99,7 +99,7 @@ def _split_off_class(heading: str, labels: dict[str, int]) -> tuple[str, int]:
 
 
 def _patches_that_exist(file: CensusFile, layout: WideLayout) -> list[np.ndarray]:
-    """For each patch, the rows whose arena has it: a smaller arena leaves the spare columns blank throughout."""
+    """For each patch, the rows whose arena has it: a smaller arena leaves the spare columns blank."""
     used = np.zeros((len(layout), len(file.plans) + 1), bool)  # the last is for rows with no treatment
     for patch, columns in enumerate(layout.values()):
         for heading, _ in columns:
@@ -110,7 +110,7 @@ def _patches_that_exist(file: CensusFile, layout: WideLayout) -> list[np.ndarray
         if patches > len(layout):
             file.source.faults.add_general(
                 f"{file.source.table.name}, row {file.source.table.header_row}: treatment '{plan.name}' has "
-                f"{patches} patches, but only {len(layout)} have columns. List them all as tables.columns.wide."
+                f"{patches} patches, but only {len(layout)} have columns. List all as tables.columns.wide."
             )
         unused = np.flatnonzero(~used[:, treatment])
         used[unused[: max(patches - len(layout) + len(unused), 0)], treatment] = True

@@ -7,12 +7,16 @@ import numpy as np
 
 from gregaria.study.census import Treatment
 
-_BY_CHANCE = 1e-3
+_BY_CHANCE = 0.01
 _MOST_LONE_PER_SMALL_GROUP = 0.5
 
 
+def has_lone_animal(treatment: Treatment) -> bool:
+    return bool((treatment.counts.sum(axis=1) == 1).any())
+
+
 def lone_animals_were_omitted(treatments: Sequence[Treatment]) -> bool:
-    """Is there no lone animal, where chance would give none less than once in a thousand censuses?
+    """Is there no lone animal, where chance would give none less than once in a hundred censuses?
 
     Animals come and go one at a time, so where pairs and trios form, lone animals occur too. Large groups
     are no evidence, and a group that stays put counts once. The odds of a lone animal against a pair or
@@ -20,9 +24,9 @@ def lone_animals_were_omitted(treatments: Sequence[Treatment]) -> bool:
     """
     log_chance = 0.0
     for treatment in treatments:
-        sizes = treatment.counts.sum(axis=1)
-        if (sizes == 1).any():
+        if has_lone_animal(treatment):
             return False
+        sizes = treatment.counts.sum(axis=1)
         fresh = np.ones(sizes.shape, bool)
         fresh[1:] = (treatment.counts[1:] != treatment.counts[:-1]).any(axis=1)
         small_groups = int((fresh & ((sizes == 2) | (sizes == 3))).sum())

@@ -11,7 +11,7 @@ from gregaria.study.faults import Faults
 from gregaria.study.table import read_table
 from gregaria.study.table_settings import ByClass, TableFile, TableSettings
 
-_ALSO_CALLED = {"sample": ["scan"], "sex": ["class"], "count": ["n"], "animal": ["individual"]}
+_ALSO_CALLED = {"sample": ["scan"], "sex": ["class"], "animal": ["individual"]}
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 
 
@@ -29,7 +29,7 @@ class MappedTable:
         for heading in file.constants:
             if self.table.find(heading) is not None:
                 raise GregariaError(
-                    f"{self.table.name}: '{heading}' is both a column and a constant in the config. Remove one."
+                    f"{self.table.name}: '{heading}' is both a column and a constant. Remove one."
                 )
         self.ids = faults.register(self.table)
 
@@ -58,7 +58,7 @@ class MappedTable:
             return Coded.constant(self._constants[heading_key(heading)], len(self.table))
         cells = self.table.column(heading, "Correct its name under tables.columns.")
         if fill_down and self.settings.fill_down:
-            cells = list(accumulate(cells, lambda above, cell: cell or above))
+            cells = list(accumulate(cells, _or_above))
         return Coded.of(cells)
 
     def optional(self, role: str) -> Coded:
@@ -92,7 +92,7 @@ class MappedTable:
         self.faults.add(
             self.ids[~cells.apply(bool, bool)],
             f"'{heading}' is blank",
-            "Fill it in or delete the row. If a blank or merged cell means 'as above', set tables.fill_down: true.",
+            "Fill it in or, if a blank or merged cell means 'as above', set tables.fill_down: true.",
         )
         return cells
 
@@ -109,10 +109,14 @@ class MappedTable:
             names.append(name := _name(template, cells) if all(cells.values()) else "")
             if name and made_of.setdefault(name, cells) != cells:
                 raise GregariaError(
-                    f"{self.faults.place(self.ids[[row]])}: two different treatments are both named '{name}'. "
+                    f"{self.faults.place(self.ids[[row]])}: two treatments are both named '{name}'. "
                     "Give a tables.treatment_name that uses every treatment column and keeps them apart."
                 )
         return Coded.of([names[index] for index in combination.tolist()]), made_of
+
+
+def _or_above(above: str, cell: str) -> str:
+    return cell or above
 
 
 def _name(template: str | None, cells: dict[str, str]) -> str:

@@ -8,7 +8,8 @@ from functools import cache
 MINUTES_A_DAY = 1440
 
 _CLOCK = re.compile(
-    r"(?P<hour>[0-9]{1,2})(?:[:h](?P<minute>[0-5][0-9])(?::(?P<second>[0-5][0-9](?:[.,][0-9]+)?))?|(?=\s*[ap]))"
+    r"(?P<hour>[0-9]{1,2})"
+    r"(?:[:h](?P<minute>[0-5][0-9])(?::(?P<second>[0-5][0-9](?:[.,][0-9]+)?))?|(?=\s*[ap]))"
     r"\s*(?:(?P<half>[ap])\.?m\.?)?",
     re.IGNORECASE,
 )

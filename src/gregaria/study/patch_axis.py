@@ -65,7 +65,7 @@ def _patches_seen(uses: dict[str, int]) -> int:
 
 
 def weights_for(plan: ArenaPlan, axis: list[str], settings: TableSettings) -> tuple[float, ...] | None:
-    """The weights in the order of the axis. Raises ValueError, with the remedy, if they cannot be matched to it."""
+    """The weights in the order of the axis. Raises ValueError, with the remedy, if they do not fit it."""
     weights = plan.weights or settings.patch_weights
     if weights is None:
         return None

@@ -10,7 +10,7 @@ from gregaria.study.census_forms import read_sightings
 from gregaria.study.census_rows import CensusRows, open_census
 from gregaria.study.coded import rows_by_key
 from gregaria.study.faults import Faults
-from gregaria.study.lone_animals import lone_animals_were_omitted
+from gregaria.study.lone_animals import has_lone_animal, lone_animals_were_omitted
 from gregaria.study.patch_axis import weights_for
 from gregaria.study.roster import read_rosters, roster_paths
 from gregaria.study.sightings import Sightings
@@ -60,8 +60,7 @@ def read_census(
         plan, span = arenas.plans[index], rows.schedule.span(index)
         _check_limits(plan, tally, span, rows, reasons, faults)
         built[index] = _treatment(plan, tally, span, rows, ~left_out[span.start : span.stop], tables, faults)
-    if min_group_size is None:
-        _check_lone_animals(rows, built, faults)
+    cautions = _check_lone_animals(rows, built, faults) if min_group_size is None else ()
     faults.raise_any()
 
     paths = [
@@ -77,6 +76,7 @@ def read_census(
         ),
         files=tuple(dict.fromkeys(paths)),
         class_names=tables.class_names,
+        cautions=cautions,
     )
 
 
@@ -117,7 +117,7 @@ def _excluded_by_hand(
         sample = next((sample for sample in span if rows.schedule.is_called(sample, label)), None)
         if sample is None:
             faults.add_general(
-                f"tables.leave_out: the census has no sample '{label}' of '{entry.treatment}'. Correct the entry."
+                f"tables.leave_out: '{entry.treatment}' has no sample '{label}'. Correct the entry."
             )
         else:
             place = faults.place(rows.ids_of(range(sample, sample + 1)))
@@ -186,18 +186,26 @@ def _treatment(
     )
 
 
-def _check_lone_animals(rows: CensusRows, built: dict[int, Treatment], faults: Faults) -> None:
-    """Each file is judged by itself too, since it may come from another observer."""
-    scopes = {
-        file.source.table.name: [
-            built[index] for index in np.unique(file.treatment).tolist() if index in built
-        ]
+def _check_lone_animals(rows: CensusRows, built: dict[int, Treatment], faults: Faults) -> tuple[str, ...]:
+    """Notes a fault if lone animals were surely omitted, and returns a caution if they may have been."""
+    remedy = (
+        "Set model.min_group_size to the smallest group that was recorded (usually 2), "
+        "or to 1 if lone animals were looked for and there were none."
+    )
+    # Each file is judged by itself too, since it may come from another observer.
+    by_file = {
+        file.source.table.name: [built[i] for i in np.unique(file.treatment).tolist() if i in built]
         for file in rows.files
     }
-    omitting = [name for name, treatments in scopes.items() if lone_animals_were_omitted(treatments)]
-    if omitting or (len(scopes) > 1 and lone_animals_were_omitted(list(built.values()))):
+    omitting = [name for name, treatments in by_file.items() if lone_animals_were_omitted(treatments)]
+    names = ", ".join(omitting or by_file)
+    if omitting or lone_animals_were_omitted(list(built.values())):
         faults.add_general(
-            f"{', '.join(omitting or scopes)}: there are many small groups but never a lone animal on a patch, so "
-            "lone animals were almost surely not recorded. Set model.min_group_size to the smallest group that "
-            "was recorded (usually 2), or to 1 if lone animals were looked for and there were none."
+            f"{names}: there are many small groups but never a lone animal on a patch, so lone animals "
+            f"were almost surely not recorded. {remedy}"
         )
+    if any(map(has_lone_animal, built.values())):
+        return ()
+    return (
+        f"{names}: no patch ever holds a lone animal. If they went unrecorded, the fit is wrong. {remedy}",
+    )

@@ -45,7 +45,7 @@ def read_rosters(
                 faults.add(
                     source.ids[[row]],
                     f"animal '{animal}' is listed earlier with another sex",
-                    "Correct it or, if marks are used again in other arenas, give the roster a treatment column.",
+                    "Correct it or, if other arenas reuse the marks, add a treatment column.",
                 )
     return dict(rosters)
 

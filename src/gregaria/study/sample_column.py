@@ -15,6 +15,7 @@ from gregaria.study.faults import Faults
 _COUNTER_HEADING = re.compile(r"sample|scan|census|obs|visit|round|check")
 _DAY_HEADING = re.compile(r"(?<![a-z])(day|date|night|week)s?(?![a-z])")
 _TIME_HEADING = re.compile(r"time|hour|min|sec")
+_ELAPSED_HEADING = re.compile(r"min|sec|elapsed")
 _DIGITS = re.compile(r"[0-9]{1,2}:[0-5][0-9](?::[0-5][0-9])?|[0-9]{1,15}")
 
 
@@ -73,7 +74,11 @@ def _numbers(heading: str, values: np.ndarray) -> SampleColumn:
     labels = [f"{value:.15g}" for value in values.tolist()]
     distinct = np.unique(values[~np.isnan(values)])
     whole = bool((distinct % 1 == 0).all())
-    if whole and _is_hhmm(distinct, timed=bool(_TIME_HEADING.search(heading))):
+    if (
+        whole
+        and not _ELAPSED_HEADING.search(heading)
+        and _is_hhmm(distinct, timed=bool(_TIME_HEADING.search(heading)))
+    ):
         return SampleColumn(Scale.MEASURE, (values // 100 * 60 + values % 100)[:, None], labels)
     if _TIME_HEADING.search(heading):
         scale = Scale.MEASURE
@@ -90,7 +95,7 @@ def _is_hhmm(distinct: np.ndarray, timed: bool) -> bool:
     if (
         len(distinct) < 2
         or distinct[0] < 0
-        or not 100 <= distinct[-1] <= 2400
+        or not 300 <= distinct[-1] <= 2400
         or (distinct % 100 >= 60).any()
     ):
         return False

@@ -80,7 +80,7 @@ def build_schedule(
 
 
 def _follows(keys: np.ndarray, last: SampleColumn, interval: float | None) -> np.ndarray:
-    """`keys` has each sample's treatment and then the parts of its label, of which only the last may change."""
+    """`keys` has each sample's treatment and the parts of its label. Only the last part may change."""
     time = keys[:, -1]
     gap = np.diff(time, prepend=time[:1])
     follows = np.zeros(len(keys), bool)

@@ -84,7 +84,7 @@ class CensusFile:
         return sexes
 
     def settle_unsexed(self, rows: np.ndarray, sexes: np.ndarray, seen: np.ndarray) -> np.ndarray:
-        """Give animals of unknown sex that of a single-sex arena. Elsewhere they are a fault, or are skipped."""
+        """Give animals of unknown sex that of a single-sex arena. Elsewhere they are faults, or skipped."""
         sexes = np.where(sexes == UNSEXED, self.by_row([plan.only_class for plan in self.plans])[rows], sexes)
         if not self.source.settings.skip_unsexed:
             self.fault(

@@ -89,7 +89,7 @@ class Tallier:
                 plan,
                 where[rows],
                 f"animal {names} is listed twice",
-                "Correct the mark, or set tables.count_repeated_animals: true if these were different animals.",
+                "Correct the mark, or set tables.count_repeated_animals: true if they were two animals.",
             )
 
     def _place(
@@ -109,7 +109,7 @@ class Tallier:
                 self._seen.row[where[rows]],
                 f"patch '{self._seen.patch[where[rows[0]]]}' is not one of the {len(axis)} patches of "
                 f"'{plan.name}' ({', '.join(filter(None, axis))})",
-                "Correct it or the number of patches, or list it under tables.patch_labels or tables.off_patch.",
+                "Correct it or the number of patches, or list it in tables.patch_labels or tables.off_patch.",
                 of_sample=True,
             )
         return axis, position
