@@ -109,6 +109,15 @@ class TestBadInput:
         both = refusal("", "")
         assert "census.csv: the file is empty" in both and "treatments.csv: the file is empty" in both
 
+    def test_a_misspelt_treatment_is_one_fault(self):
+        assert refusal(TWO_SAMPLES + "B,2,1,1,0").count("\n") == 0
+
+    def test_an_undeclared_patch_0_is_the_stranger_however_common(self):
+        rows = "".join(f"A,{sample},0,1,0\n" for sample in range(1, 9))
+        assert "patch '0' is not one of the 3 patches" in refusal(
+            HEADER + "A,1,1,1,0\nA,1,2,1,0\nA,2,3,1,0\n" + rows
+        )
+
     def test_a_missing_column_is_named_with_those_that_are_there(self):
         message = refusal(TWO_SAMPLES.replace("females", "femals"))
         assert "row 1: no column 'females'" in message and "femals" in message
@@ -277,6 +286,10 @@ class TestSchedule:
         assert treatment.counts[:, 0, 0].tolist() == list(range(len(labels)))
         assert "".join(str(int(follows)) for follows in treatment.adjacent) == adjacent
 
+    def test_a_label_for_each_row_is_doubted(self):
+        (caution,) = read(scans(f"9:{minute:02}" for minute in range(12))).cautions
+        assert "same label" in caution
+
     def test_words_keep_their_order_and_are_never_adjacent(self):
         treatment = one(scans(["dawn", "noon", "dusk"]))
         assert treatment.samples == ("dawn", "noon", "dusk") and not treatment.adjacent.any()
@@ -304,6 +317,21 @@ class TestTreatments:
         second, first = read(census, table).treatments
         assert second.covariates == {"dose": 0.5, "line": "007", "mass": 1200.0}
         assert math.isnan(first.covariates["dose"]) and first.covariates["line"] == "7"
+
+    @pytest.mark.parametrize(
+        ("cells", "values", "caution"),
+        [
+            (("Red", "RED"), ["Red", "Red"], ""),
+            (("Aa", "aa"), ["Aa", "aa"], "rows 2, 3: in 'x', Aa, aa are taken as different"),
+            (("1", "about 2"), ["1", "about 2"], "row 3: 'about 2' is not a number"),
+            (("０．５", "−1 200"), [0.5, -1200], ""),
+        ],
+    )
+    def test_doubtful_covariates(self, cells, values, caution):
+        table = "treatment,males,females,patches,x\nA,3,3,3,{}\nB,3,3,3,{}".format(*cells)
+        census = read(scans([1, 2]) + "B,1,1,1,0\nB,2,1,1,0", table)
+        assert [treatment.covariates["x"] for treatment in census.treatments] == values
+        assert caution in "".join(census.cautions) and bool(caution) == bool(census.cautions)
 
     def test_a_comma_before_three_digits_is_not_guessed(self):
         table = 'treatment,males,females,patches,dose\nA,3,3,3,"1,500"'

@@ -4,7 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-_NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[+-]?[0-9]{1,2})?", re.IGNORECASE)
+_NUMBER = re.compile(r"[+-]?(\d{1,30}([.,]\d*)?|[.,]\d+)(e[+-]?\d{1,2})?", re.IGNORECASE)
+_TYPOGRAPHIC = str.maketrans("−－．，", "--.,")
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "-", "–", "—", ".", "?"})
 
 
@@ -25,7 +26,7 @@ def is_missing(text: str) -> bool:
 
 def parse_number(text: str) -> float | None:
     """The number written with a decimal point or a decimal comma, or None."""
-    text = text.replace("−", "-")
+    text = text if text.isascii() else text.translate(_TYPOGRAPHIC)
     return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
 
 

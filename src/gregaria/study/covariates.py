@@ -2,9 +2,10 @@
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 
-from gregaria.study.cells import heading_key, is_missing, parse_number
+from gregaria.study.cells import fold, heading_key, is_missing, parse_number
 from gregaria.study.mapped_table import MappedTable
 
 _NOTES = re.compile(r"(notes?|comments?|remarks?|unnamed[0-9]+)?")
@@ -46,7 +47,13 @@ def _interpret(
     numbers = [None if _CODE.fullmatch(cell) else parse_number(cell) for cell in plain]
     words = [cell for cell, number in zip(cells, numbers, strict=True) if number is None]
     if len(words) == len(cells) or not all(map(is_missing, words)):
-        return cells
+        odd = [
+            row for row, cell in enumerate(cells) if parse_number(plain[row]) is None and not is_missing(cell)
+        ]
+        if odd and 2 * len(odd) <= len(cells) and len(words) < len(cells):
+            doubt = f"'{cells[odd[0]]}' is not a number, so all of '{heading}' is taken as labels."
+            source.faults.caution(source.ids[odd], doubt)
+        return _one_spelling(source, heading, cells)
     doubtful = [row for row, cell in enumerate(cells) if _MAY_BE_THOUSANDS.fullmatch(cell) and "," in cell]
     if doubtful and decimal is None:
         source.faults.add(
@@ -55,3 +62,21 @@ def _interpret(
             'Set tables.decimal to "," or ".", whichever is the decimal mark.',
         )
     return [math.nan if number is None else number for number in numbers]
+
+
+def _one_spelling(source: MappedTable, heading: str, cells: list[str]) -> list[str]:
+    """`Red` and `red` are one level. Genotypes such as `Aa` and `aa`, or `AaBb` and `aabb`, are not."""
+    spellings = defaultdict(list)
+    for cell in dict.fromkeys(cells):
+        spellings[fold(cell)].append(cell)
+    clashing = {cell for group in spellings.values() if len(group) > 1 for cell in group}
+    if all(
+        len(cell) > 2 and cell in (cell.lower(), cell.upper(), cell.title(), cell.capitalize())
+        for cell in clashing
+    ):
+        return [spellings[fold(cell)][0] for cell in cells]
+    source.faults.caution(
+        source.ids[[cell in clashing for cell in cells]],
+        f"in '{heading}', {', '.join(sorted(clashing))} are taken as different, though only by letter case.",
+    )
+    return cells

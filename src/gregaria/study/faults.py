@@ -33,6 +33,7 @@ class Faults:
         self._starts = [0]
         self._by_row: list[_Fault] = []
         self._general: list[str] = []
+        self.cautions: list[str] = []  # doubts too slight to stop for
 
     def register(self, table: Table) -> np.ndarray:
         """The ids of a table's rows."""
@@ -43,6 +44,9 @@ class Faults:
     def add(self, rows: RowIds, problem: str, remedy: str, *, of_sample: bool = False) -> None:
         if len(rows):
             self._by_row.append(_Fault(np.unique(rows), problem, remedy, of_sample))
+
+    def caution(self, rows: RowIds, doubt: str) -> None:
+        self.cautions.append(f"{self.place(rows)}: {doubt}")
 
     def add_general(self, message: str) -> None:
         self._general.append(message)
@@ -70,7 +74,7 @@ class Faults:
             self.add(fault.rows[~dropped], fault.problem, fault.remedy, of_sample=True)
         return {sample: "; ".join(texts) for sample, texts in reasons.items()}
 
-    def place(self, rows: np.ndarray) -> str:
+    def place(self, rows: RowIds) -> str:
         """Such as `census.csv, rows 2-7, 9`."""
         rows = np.unique(rows)
         tables = np.searchsorted(self._starts, rows, side="right") - 1

@@ -38,7 +38,7 @@ def lay_out(uses: dict[str, int], patches: int | None, listed: Sequence[str]) ->
         numbered_otherwise = len(seen) <= patches and (
             _is_run(seen, patches) or set(seen) < {"0", *usual[:-1]}
         )
-        mostly_usual = 2 * sum(uses.get(label, 0) for label in usual) >= sum(uses.values())
+        mostly_usual = 2 * len(set(seen) & set(usual)) >= len(seen)
         if set(seen) <= set(usual) or (mostly_usual and not numbered_otherwise):
             return usual
     commonest = set(sorted(seen, key=lambda label: -uses[label])[:patches])

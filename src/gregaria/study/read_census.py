@@ -19,6 +19,7 @@ from gregaria.study.tally import Tallier, Tally
 
 FEWEST_SAMPLES, MOST_SAMPLES = 2, 1000
 
+_ENOUGH_TO_DOUBT = 10  # samples
 _DEFAULTS = TableSettings()
 
 
@@ -46,6 +47,7 @@ def read_census(
         _match_treatments(rows, arenas, str(treatments), faults)
 
     sightings = _read_sightings(rows, arenas, tables, faults)
+    _doubt_split_scans(rows, sightings, faults)
     reasons = _excluded_by_hand(rows, arenas, tables, faults)
     left_out = np.zeros(len(rows.schedule), bool)
     left_out[list(reasons)] = True
@@ -58,9 +60,12 @@ def read_census(
     built = {}
     for index, tally in tallies.items():
         plan, span = arenas.plans[index], rows.schedule.span(index)
+        if arenas.listed and plan.row is None:
+            continue  # a misspelt name, already noted: its size would only add false faults
         _check_limits(plan, tally, span, rows, reasons, faults)
         built[index] = _treatment(plan, tally, span, rows, ~left_out[span.start : span.stop], tables, faults)
-    cautions = _check_lone_animals(rows, built, faults) if min_group_size is None else ()
+    if min_group_size is None:
+        _check_lone_animals(rows, built, faults)
     faults.raise_any()
 
     paths = [
@@ -76,7 +81,7 @@ def read_census(
         ),
         files=tuple(dict.fromkeys(paths)),
         class_names=tables.class_names,
-        cautions=cautions,
+        cautions=tuple(faults.cautions),
     )
 
 
@@ -104,6 +109,18 @@ def _read_sightings(rows: CensusRows, arenas: Arenas, tables: TableSettings, fau
         faults.raise_any()
     sightings = Sightings.joined([part for parts in by_file for part in parts])
     return sightings.take(rows.sample_of[sightings.row] >= 0)
+
+
+def _doubt_split_scans(rows: CensusRows, sightings: Sightings, faults: Faults) -> None:
+    """With a time stamp or a row number as its label, each patch of a scan would pass for a whole sample."""
+    sample = rows.sample_of[sightings.row]
+    some_patch = np.zeros(len(rows.schedule), np.intp)
+    some_patch[sample] = sightings.patch.codes
+    if len(rows.schedule) >= _ENOUGH_TO_DOUBT and (some_patch[sample] == sightings.patch.codes).all():
+        faults.cautions.append(
+            f"{rows.files[0].source.table.name}: no sample has rows for more than one patch. Check that all "
+            "the rows of a scan have the same label in the sample columns."
+        )
 
 
 def _excluded_by_hand(
@@ -169,7 +186,9 @@ def _treatment(
         weights = weights_for(plan, tally.patch_labels, tables)
     except ValueError as error:
         weights = None
-        place = "tables.patch_weights" if plan.weights is None else faults.place(np.array([plan.row]))
+        place = (
+            "tables.patch_weights" if plan.weights is None or plan.row is None else faults.place([plan.row])
+        )
         faults.add_general(f"{place}: the weights do not fit treatment '{plan.name}': {error}.")
     return Treatment(
         name=plan.name,
@@ -186,8 +205,7 @@ def _treatment(
     )
 
 
-def _check_lone_animals(rows: CensusRows, built: dict[int, Treatment], faults: Faults) -> tuple[str, ...]:
-    """Notes a fault if lone animals were surely omitted, and returns a caution if they may have been."""
+def _check_lone_animals(rows: CensusRows, built: dict[int, Treatment], faults: Faults) -> None:
     remedy = (
         "Set model.min_group_size to the smallest group that was recorded (usually 2), "
         "or to 1 if lone animals were looked for and there were none."
@@ -204,8 +222,7 @@ def _check_lone_animals(rows: CensusRows, built: dict[int, Treatment], faults: F
             f"{names}: there are many small groups but never a lone animal on a patch, so lone animals "
             f"were almost surely not recorded. {remedy}"
         )
-    if any(map(has_lone_animal, built.values())):
-        return ()
-    return (
-        f"{names}: no patch ever holds a lone animal. If they went unrecorded, the fit is wrong. {remedy}",
-    )
+    elif not any(map(has_lone_animal, built.values())):
+        faults.cautions.append(
+            f"{names}: no patch ever holds a lone animal. If they went unrecorded, the fit is wrong. {remedy}"
+        )
