@@ -11,12 +11,12 @@ _EXP2 = (0.693124189, 0.240240991, 0.0559064628, 0.00958283834)
 _LOG2 = (1.44271349, -0.721131815, 0.479347641, -0.367490606, 0.322159109, -0.206594381)
 
 
-def exp2(power: Lanes) -> Lanes:
-    """Saturates at plus and minus LARGEST_POWER."""
-    power = minimum(maximum(power, -LARGEST_POWER), LARGEST_POWER)
+def exp2(value: Lanes, scale: float = 1) -> Lanes:
+    """2^(value × scale), saturating at plus and minus LARGEST_POWER."""
+    power = minimum(maximum(value, -LARGEST_POWER / scale), LARGEST_POWER / scale) * scale
     rounded = power + _ROUNDER
-    fraction = power - (rounded - _ROUNDER)
-    mantissa = _polynomial(_EXP2, fraction) * fraction + 1
+    fraction = power + (_ROUNDER - rounded)
+    mantissa = polynomial(_EXP2, fraction) * fraction + 1
     exponent = rounded.convert("bitcast", I32) << _MANTISSA_BITS
     return (mantissa.convert("bitcast", I32) + exponent).convert("bitcast", F32)
 
@@ -26,10 +26,10 @@ def log2(value: Lanes) -> Lanes:
     bits = value.convert("bitcast", I32) - _ROOT_HALF_BITS
     exponent = bits.emit("ashr", bits.vector, bits.like(_MANTISSA_BITS).vector).convert("sitofp", F32)
     excess = ((bits & (2**_MANTISSA_BITS - 1)) + _ROOT_HALF_BITS).convert("bitcast", F32) - 1
-    return _polynomial(_LOG2, excess) * excess + exponent
+    return polynomial(_LOG2, excess) * excess + exponent
 
 
-def _polynomial(coefficients: tuple[float, ...], x: Lanes) -> Lanes:
+def polynomial(coefficients: tuple[float, ...], x: Lanes) -> Lanes:
     value = x.like(coefficients[-1])
     for coefficient in reversed(coefficients[:-1]):
         value = value * x + coefficient

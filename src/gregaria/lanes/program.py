@@ -1,4 +1,9 @@
-"""A function over lanes: its arrays, variables and loops."""
+"""A function over WIDTH lanes: its arrays, variables and loops.
+
+A simulation step is one long chain of dependent instructions, too long for the CPU to overlap with its
+neighbour's. So a program is written as short passes, each run over several vectors in turn, with the
+state between them in first-level cache.
+"""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -7,16 +12,64 @@ from typing import Any
 from llvmlite import ir
 from numba.core import cgutils
 
-from gregaria.lanes.vectors import I32, Lanes, broadcast, constant, vector_of
+from gregaria.lanes.vectors import I32, Builder, Lanes, broadcast, constant, vector_of
 
 ENTRY_POINT = "run"
+WIDTH = 64
+
+
+class Program:
+    """A function of arrays that do not overlap, given by name with the type of their elements."""
+
+    def __init__(self, arrays: Mapping[str, ir.Type]) -> None:
+        signature = ir.FunctionType(ir.VoidType(), [element.as_pointer() for element in arrays.values()])
+        function = ir.Function(ir.Module(), signature, ENTRY_POINT)
+        self.builder = Builder(function.append_basic_block())
+        self.vector_index: ir.Value | None = None
+        for argument in function.args:
+            argument.add_attribute("noalias")
+        self.arrays = {name: Array(self, at) for name, at in zip(arrays, function.args, strict=True)}
+
+    def constant(self, element: ir.Type, value: float) -> Lanes:
+        return constant(self.builder, element, value)
+
+    def scratch(self, element: ir.Type, rows: int = 1) -> "Array":
+        room = cgutils.alloca_once(self.builder, ir.ArrayType(element, rows * WIDTH))
+        room.align = 64
+        return Array(self, self.builder.bitcast(room, element.as_pointer()))
+
+    @contextmanager
+    def loop(self, count: Any) -> Iterator[ir.Value]:
+        with cgutils.for_range(self.builder, _index(count)) as loop:
+            yield loop.index
+
+    @contextmanager
+    def each_vector(self, width: int = 16) -> Iterator[None]:
+        """One pass. Rows of arrays can be read and written only inside one."""
+        self.builder.width = width
+        with self.loop(WIDTH // width) as self.vector_index:
+            yield
+        self.vector_index = None
+
+    def offset(self, outer: Any, stride: int, inner: Any) -> ir.Value:
+        return self.builder.add(self.builder.mul(_index(outer), _index(stride)), _index(inner))
+
+    def reached(self, index: ir.Value, threshold: ir.Value) -> Lanes:
+        return broadcast(self.builder, self.builder.icmp_signed(">=", index, threshold))
+
+    def spread(self, index: ir.Value) -> Lanes:
+        return broadcast(self.builder, self.builder.trunc(index, I32))
+
+    def finish(self) -> str:
+        self.builder.ret_void()
+        return str(self.builder.module)
 
 
 class Array:
-    """An argument of the function, read as rows of lanes or as single numbers."""
+    """Memory read as rows of WIDTH lanes, or as single numbers."""
 
-    def __init__(self, builder: ir.IRBuilder, pointer: ir.Value) -> None:
-        self._builder, self._pointer = builder, pointer
+    def __init__(self, program: Program, pointer: ir.Value) -> None:
+        self._program, self._builder, self._pointer = program, program.builder, pointer
 
     def __getitem__(self, row: Any) -> Lanes:
         return Lanes(self._builder, self._builder.load(self._row(row), align=1))
@@ -31,12 +84,15 @@ class Array:
         return broadcast(self._builder, self.scalar(index))
 
     def _row(self, row: Any) -> ir.Value:
-        rows = self._builder.bitcast(self._pointer, vector_of(self._pointer.type.pointee).as_pointer())
-        return self._builder.gep(rows, [I32(row) if isinstance(row, int) else row])
+        rows = self._builder.bitcast(
+            self._pointer, vector_of(self._builder, self._pointer.type.pointee).as_pointer()
+        )
+        at = self._program.offset(row, WIDTH // self._builder.width, self._program.vector_index)
+        return self._builder.gep(rows, [at], inbounds=True)
 
 
 class Variable:
-    """A value that changes inside a loop. LLVM keeps it in registers where it can."""
+    """A value that changes in a loop within one pass. LLVM keeps it in a register."""
 
     def __init__(self, initial: Lanes) -> None:
         self._builder = initial.builder
@@ -52,29 +108,5 @@ class Variable:
         self._builder.store(new.vector, self._slot)
 
 
-class Program:
-    """A function of arrays that do not overlap, given by name with the type of their elements."""
-
-    def __init__(self, arrays: Mapping[str, ir.Type]) -> None:
-        signature = ir.FunctionType(ir.VoidType(), [element.as_pointer() for element in arrays.values()])
-        function = ir.Function(ir.Module(), signature, ENTRY_POINT)
-        self.builder = ir.IRBuilder(function.append_basic_block())
-        for argument in function.args:
-            argument.add_attribute("noalias")
-        self.arrays = {name: Array(self.builder, at) for name, at in zip(arrays, function.args, strict=True)}
-
-    def constant(self, element: ir.Type, value: float) -> Lanes:
-        return constant(self.builder, element, value)
-
-    @contextmanager
-    def loop(self, count: Any) -> Iterator[ir.Value]:
-        with cgutils.for_range(self.builder, I32(count) if isinstance(count, int) else count) as loop:
-            yield loop.index
-
-    def offset(self, outer: ir.Value, stride: int, inner: Any) -> ir.Value:
-        inner = I32(inner) if isinstance(inner, int) else inner
-        return self.builder.add(self.builder.mul(outer, I32(stride)), inner)
-
-    def finish(self) -> str:
-        self.builder.ret_void()
-        return str(self.builder.module)
+def _index(value: Any) -> ir.Value:
+    return cgutils.intp_t(value) if isinstance(value, int) else value

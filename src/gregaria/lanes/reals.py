@@ -17,6 +17,8 @@ from numpy.lib.mixins import NDArrayOperatorsMixin
 from gregaria.lanes.elementary import exp2, log2
 from gregaria.lanes.vectors import Lanes, maximum, minimum, where
 
+_LOG2_E = math.log2(math.e)
+
 
 @dataclass(frozen=True, eq=False)
 class Real(NDArrayOperatorsMixin):
@@ -48,10 +50,6 @@ class Real(NDArrayOperatorsMixin):
         return self.wide[1] if self.wide else self.narrow.like(0)
 
 
-def _from_wide(factor: Lanes, power: Lanes) -> Real:
-    return Real(factor * exp2(power), (factor, power))
-
-
 def _aligned(operation: Callable[[Lanes, Lanes], Lanes]) -> Callable[[Real, Real], Real]:
     """For operations that commute with a change of scale."""
 
@@ -73,9 +71,9 @@ def _scaling(operation: Callable[[Lanes, Lanes], Lanes], sign: int) -> Callable[
         narrow = operation(a.narrow, b.narrow)
         if not (a.wide or b.wide):
             return Real(narrow)
-        wide = operation(a.factor, b.factor), a.power + b.power * sign
+        factor, power = operation(a.factor, b.factor), a.power + b.power * sign
         # Two saturated values could cancel, so their result is worked out afresh.
-        return _from_wide(*wide) if a.wide and b.wide else Real(narrow, wide)
+        return Real(factor * exp2(power) if a.wide and b.wide else narrow, (factor, power))
 
     return apply
 
@@ -85,7 +83,7 @@ def _negative(a: Real) -> Real:
 
 
 def _exp(a: Real) -> Real:
-    return _from_wide(a.narrow.like(1), a.narrow * math.log2(math.e))
+    return Real(exp2(a.narrow, _LOG2_E), (a.narrow.like(1), a.narrow * _LOG2_E))
 
 
 def _log(a: Real) -> Real:

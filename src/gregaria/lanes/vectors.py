@@ -1,4 +1,4 @@
-"""Values that hold one number for each of 32 simulations. Arithmetic on them writes LLVM instructions.
+"""Values that hold one number for each of several simulations. Arithmetic on them writes LLVM instructions.
 
 Nothing here uses fast-math or approximate instructions, so the bits do not depend on the CPU.
 """
@@ -10,9 +10,12 @@ from typing import Any
 
 from llvmlite import ir
 
-WIDTH = 32
-I8, I16, I32 = ir.IntType(8), ir.IntType(16), ir.IntType(32)
+I16, I32, I64 = (ir.IntType(bits) for bits in (16, 32, 64))
 F32, F64 = ir.FloatType(), ir.DoubleType()
+
+
+class Builder(ir.IRBuilder):
+    width = 0  # lanes to a value, in the pass being written
 
 
 def _operator(for_floats: str, for_integers: str, reflected: bool = False) -> Callable[[Any, Any], Lanes]:
@@ -24,7 +27,10 @@ def _operator(for_floats: str, for_integers: str, reflected: bool = False) -> Ca
         if instruction == "fadd" and (left.product_of or right.product_of):
             product, addend = (left, right) if left.product_of else (right, left)
             return _fused_multiply_add(*product.product_of, addend)
+        if instruction == "fmul" and right.reciprocal_of:
+            return left / right.reciprocal_of
         result = self.emit(instruction, left.vector, right.vector)
+        result.reciprocal_of = right if instruction == "fdiv" and left.is_one else None
         result.product_of = (left, right) if instruction == "fmul" else ()
         return result
 
@@ -42,10 +48,12 @@ def _comparison(relation: str) -> Callable[[Any, Any], Lanes]:
 class Lanes:
     """Floats, unsigned integers or truth values, by the type of `vector`."""
 
-    def __init__(self, builder: ir.IRBuilder, vector: ir.Value) -> None:
+    def __init__(self, builder: Builder, vector: ir.Value) -> None:
         self.builder = builder
         self.vector = vector
         self.product_of: tuple[Lanes, ...] = ()  # lets a following sum become one fused multiply-add
+        self.reciprocal_of: Lanes | None = None  # lets a following product become one division
+        self.is_one = False
 
     __add__ = __radd__ = _operator("fadd", "add")
     __mul__ = __rmul__ = _operator("fmul", "mul")
@@ -76,21 +84,23 @@ class Lanes:
 
     def convert(self, instruction: str, element: ir.Type) -> Lanes:
         """Apply one of LLVM's casts, such as "trunc", "sitofp" or "bitcast"."""
-        return self.emit(instruction, self.vector, vector_of(element))
+        return self.emit(instruction, self.vector, vector_of(self.builder, element))
 
 
-def vector_of(element: ir.Type) -> ir.VectorType:
-    return ir.VectorType(element, WIDTH)
+def vector_of(builder: Builder, element: ir.Type) -> ir.VectorType:
+    return ir.VectorType(element, builder.width)
 
 
-def constant(builder: ir.IRBuilder, element: ir.Type, value: float) -> Lanes:
+def constant(builder: Builder, element: ir.Type, value: float) -> Lanes:
     number = float(value) if element in (F32, F64) else int(value)
-    return broadcast(builder, ir.Constant(element, number))
+    lanes = broadcast(builder, ir.Constant(element, number))
+    lanes.is_one = number == 1
+    return lanes
 
 
-def broadcast(builder: ir.IRBuilder, scalar: ir.Value) -> Lanes:
-    first = builder.insert_element(ir.Constant(vector_of(scalar.type), None), scalar, I32(0))
-    return Lanes(builder, builder.shuffle_vector(first, first, ir.Constant(vector_of(I32), None)))
+def broadcast(builder: Builder, scalar: ir.Value) -> Lanes:
+    first = builder.insert_element(ir.Constant(vector_of(builder, scalar.type), None), scalar, I32(0))
+    return Lanes(builder, builder.shuffle_vector(first, first, ir.Constant(vector_of(builder, I32), None)))
 
 
 def where(condition: Lanes, chosen: Lanes, otherwise: Lanes | float) -> Lanes:
@@ -108,7 +118,7 @@ def minimum(value: Lanes, ceiling: Lanes | float) -> Lanes:
 
 def _fused_multiply_add(*operands: Lanes) -> Lanes:
     first, kind = operands[0], operands[0].vector.type
-    name = f"llvm.fma.v{WIDTH}{first.element.intrinsic_name}"
+    name = f"llvm.fma.v{kind.count}{first.element.intrinsic_name}"
     module = first.builder.module
     fma = module.globals.get(name) or ir.Function(module, ir.FunctionType(kind, [kind] * 3), name)
     return first.emit("call", fma, [operand.vector for operand in operands])

@@ -9,16 +9,17 @@ from numba.extending import register_jitable
 from gregaria.lanes.compiling import compiled
 from gregaria.lanes.keys import subkey
 from gregaria.lanes.native import call
-from gregaria.lanes.vectors import WIDTH
+from gregaria.lanes.program import WIDTH
 from gregaria.patches import statistics
 from gregaria.patches.kernel import (
     BLOCK,
     BLOCKS,
     BURN_IN,
     FEMALE,
-    FEMALE_SHIFT,
+    IN_RANGE,
     LEAVES,
-    PATCH_SHIFT,
+    PATCHES_PER_WORD,
+    UNIT,
 )
 
 register_jitable(error_model="numpy")(statistics.persistence_and_evenness)
@@ -32,9 +33,9 @@ class Buffers(NamedTuple):
     patch_edges: np.ndarray
     theta: np.ndarray
     seeds: np.ndarray
-    timed_moves: np.ndarray
+    last_move: np.ndarray
     moves: np.ndarray
-    holds: np.ndarray
+    times: np.ndarray
     powers: np.ndarray
     snapshots: np.ndarray
     clocks: np.ndarray
@@ -59,11 +60,11 @@ class Machine(NamedTuple):
     constants: np.ndarray
     pace_column: int  # -1 for a fixed pace
     timed_moves: int  # at a fixed pace; the most there is room for at a fitted one
+    patches: int
     min_group_size: int
     covariance_offset: float
     adjacent: np.ndarray
-    counts: np.ndarray  # scratch: (sample, sex, patch)
-    blocks: np.ndarray  # scratch: (sample, lane)
+    counts: np.ndarray  # scratch: (lane, sample, sex, patch), padded to whole words
     details: Details
 
     @staticmethod
@@ -84,11 +85,10 @@ def simulate_rows(machine: Machine, theta: np.ndarray, keys: np.ndarray, out: np
             batch = rows[start : min(start + WIDTH, waiting)]
             _fill_lanes(machine, theta, keys, batch)
             call(kernel, machine.buffers)
-            _find_blocks(machine.buffers.clocks[: machine.buffers.sizes[BLOCKS]], machine.blocks)
+            _take_samples(machine.buffers, len(batch), machine.counts)
+            _summarise_lanes(machine, batch, out)
             for lane, row in enumerate(batch):
-                if machine.buffers.outcome[1, lane]:
-                    _read_lane(machine, lane, row, out[row])
-                else:
+                if not machine.buffers.outcome[IN_RANGE, lane]:
                     rows[out_of_range] = row
                     out_of_range += 1
         waiting = out_of_range
@@ -112,59 +112,100 @@ def _fill_lanes(machine: Machine, theta: np.ndarray, keys: np.ndarray, batch: np
     for lane in range(WIDTH):
         row = batch[min(lane, len(batch) - 1)]
         for parameter, column in enumerate(machine.columns):
-            buffers.theta[parameter, lane] = machine.constants[parameter] if column < 0 else theta[row, column]
+            buffers.theta[parameter, lane] = (
+                machine.constants[parameter] if column < 0 else theta[row, column]
+            )
         for word in range(len(buffers.seeds)):
             buffers.seeds[word, lane] = subkey(keys[row], word)
         moves = machine.timed_moves
         if machine.pace_column >= 0:
-            wanted = math.exp(theta[row, machine.pace_column]) * len(machine.counts)
+            wanted = math.exp(theta[row, machine.pace_column]) * machine.counts.shape[1]
             moves = max(1, int(min(wanted + 0.5, moves)))
-        buffers.timed_moves[lane] = moves
+        buffers.last_move[lane] = buffers.sizes[BURN_IN] + moves
         longest = max(longest, moves)
     buffers.sizes[BLOCKS] = (buffers.sizes[BURN_IN] + longest + BLOCK - 1) // BLOCK
 
 
-@compiled(_nrt=False)
-def _find_blocks(clocks: np.ndarray, blocks: np.ndarray) -> None:
-    """The block in which each sample falls. Bisects all lanes in step, so that their loads overlap."""
-    for sample in range(len(blocks)):
-        found, share = blocks[sample], (sample + 0.5) / len(blocks)
-        found[:] = 0
-        span = len(clocks)
+@compiled(inline="always")
+def _at(row: int, lane: int) -> np.uint64:
+    """An index into flattened rows of lanes. Being unsigned spares numba's test for a negative one."""
+    return np.uint64(row * WIDTH + lane)
+
+
+@compiled(inline="always")
+def _clock(buffers: Buffers, lane: int) -> float:
+    last = buffers.last_move[lane] - 1
+    return buffers.clocks[last // BLOCK, lane] + buffers.times[last, lane]
+
+
+@compiled
+def _take_samples(buffers: Buffers, lanes: int, counts: np.ndarray) -> None:
+    """Bisects for the block, then for the move, then replays from the block's snapshot.
+
+    Each step runs across all the lanes, so that their waits for memory overlap.
+    """
+    clocks, times, moves = buffers.clocks.ravel(), buffers.times.ravel(), buffers.moves.ravel()
+    snapshots, packed = buffers.snapshots.ravel(), counts.ravel().view(np.uint32)
+    recent, changes = np.zeros(BLOCK * WIDTH, np.uint16), np.empty(WIDTH, np.uint32)
+    samples, words = counts.shape[1], counts.shape[3] // PATCHES_PER_WORD
+    when, block, done = np.empty(WIDTH), np.empty(WIDTH, np.int64), np.zeros(WIDTH, np.int32)
+    for sample in range(samples):
+        for lane in range(lanes):
+            when[lane], block[lane], done[lane] = _clock(buffers, lane) * ((sample + 0.5) / samples), 0, 0
+        span = buffers.sizes[BLOCKS]
         while span > 1:
             half = span // 2
-            for lane in range(WIDTH):
-                probe = np.uint64(found[lane] + half - 1)
-                found[lane] += half * (clocks[probe, lane] < clocks[len(clocks) - 1, lane] * share)
+            for lane in range(lanes):
+                block[lane] += half * (clocks[_at(block[lane] + half, lane)] < when[lane])
             span -= half
+        for lane in range(lanes):
+            when[lane] -= clocks[_at(block[lane], lane)]
+        half = BLOCK // 2
+        while half:
+            for lane in range(lanes):
+                done[lane] += half * (
+                    times[_at(block[lane] * BLOCK + done[lane] + half - 1, lane)] < when[lane]
+                )
+            half //= 2
+        for lane in range(lanes):
+            for step in range(BLOCK):
+                recent[_at(step, lane)] = moves[_at(block[lane] * BLOCK + step, lane)]
+        for word in range(2 * words):
+            _replay(recent, done, word // words, word % words, changes)
+            for lane in range(lanes):
+                start = snapshots[_at(block[lane] * 2 * words + word, lane)]
+                packed[np.uint64((lane * samples + sample) * 2 * words + word)] = start + changes[lane]
 
 
 @compiled(_nrt=False)
-def _read_lane(machine: Machine, lane: int, row: int, out: np.ndarray) -> None:
-    buffers, counts, details = machine.buffers, machine.counts, machine.details
-    samples, _, patches = counts.shape
-    at = np.uint64(lane)  # unsigned indices spare numba's test for negative ones
-    clock = buffers.clocks[buffers.sizes[BLOCKS] - 1, at]
-    for sample in range(samples):
-        block = np.uint64(machine.blocks[sample, at])
-        for patch in range(patches):
-            both = buffers.snapshots[block, patch, at]
-            counts[sample, 0, patch], counts[sample, 1, patch] = both, both >> FEMALE_SHIFT
-        remaining = clock * ((sample + 0.5) / samples) - (buffers.clocks[block - 1, at] if block else 0.0)
-        for step in range(BLOCK - 1):
-            move = block * np.uint64(BLOCK) + np.uint64(step)
-            remaining -= buffers.holds[move, at]
-            if remaining <= 0:
-                break
-            byte = buffers.moves[move, at]
-            counts[sample, np.uint64(byte & FEMALE > 0), np.uint64(byte >> PATCH_SHIFT)] += 1 - 2 * (byte & LEAVES)
-    _summarise(counts, machine.min_group_size, machine.covariance_offset, machine.adjacent, out)
+def _replay(moves: np.ndarray, done: np.ndarray, sex: int, word: int, changes: np.ndarray) -> None:
+    """What each lane's first `done` moves add to one word of counts. Kept to 32 bits, it vectorises."""
+    wanted = np.uint32(32 * word + FEMALE * sex)
+    for lane in range(WIDTH):
+        change = np.uint32(0)
+        for step in range(BLOCK):
+            move = np.uint32(moves[_at(step, lane)])
+            sign = np.uint32(0xFFFFFFFF) if move & LEAVES else np.uint32(1)
+            counted = (np.uint32(move & ~(24 + LEAVES)) == wanted) & (np.int32(step) < np.int32(done[lane]))
+            change = np.uint32(
+                change + (np.uint32(sign << np.uint32(move & 24)) if counted else np.uint32(0))
+            )
+        changes[lane] = change
 
-    if len(details.counts):
-        for cell in np.ndindex(counts.shape):
-            details.counts[row][cell] = counts[cell]
-        details.log_clock[row] = math.log(clock * math.log(2)) - buffers.outcome[0, at] * math.log(2)
-        by_males = 0
-        for move in range(buffers.sizes[BURN_IN], buffers.sizes[BURN_IN] + buffers.timed_moves[at]):
-            by_males += buffers.moves[move, at] & FEMALE == 0
-        details.male_share[row] = by_males / buffers.timed_moves[at]
+
+@compiled(_nrt=False)
+def _summarise_lanes(machine: Machine, batch: np.ndarray, out: np.ndarray) -> None:
+    buffers, details = machine.buffers, machine.details
+    for lane, row in enumerate(batch):
+        counts = machine.counts[lane, :, :, : machine.patches]
+        _summarise(counts, machine.min_group_size, machine.covariance_offset, machine.adjacent, out[row])
+        if len(details.counts):
+            for cell in np.ndindex(counts.shape):
+                details.counts[row][cell] = counts[cell]
+            clock = _clock(buffers, lane)
+            details.log_clock[row] = math.log(clock * math.log(2)) - buffers.outcome[UNIT, lane] * math.log(2)
+            timed = buffers.moves[buffers.sizes[BURN_IN] : buffers.last_move[lane], lane]
+            by_males = 0
+            for move in timed:
+                by_males += move & FEMALE == 0
+            details.male_share[row] = by_males / len(timed)

@@ -1,195 +1,239 @@
 """Gillespie's direct method, one simulation to a lane, written out for a given law and number of patches.
 
 A move picks its patch with compares and selects, works out that patch's two rates and selects them
-back, so there is no branch and no gather. It records one byte and one holding time; the counts are
-kept only once a block.
+back, so there is no branch and no gather. It records itself and its time; the counts are kept only
+once a block.
 
 The narrow kernel holds rates in float32 and reports the lanes whose total rate left its range. The wide
 one repeats those with an exponent beside each rate, so that frozen states keep their true share of time.
 """
 
-from collections.abc import Sequence
 from functools import reduce
 from itertools import accumulate
 from typing import Any
 
-from gregaria.lanes.elementary import exp2, log2
-from gregaria.lanes.generator import SPARE_BITS, Generator, to_uniform
+from gregaria.lanes.elementary import exp2
+from gregaria.lanes.generator import SIDE_BITS, random_bits, to_exponential, to_side_choice, to_uniform
 from gregaria.lanes.program import Program, Variable
 from gregaria.lanes.reals import Real
-from gregaria.lanes.vectors import F32, F64, I8, I16, I32, Lanes, broadcast, maximum, minimum, where
+from gregaria.lanes.vectors import F32, F64, I16, I32, I64, Lanes, maximum, minimum, where
 from gregaria.patches.law import Animals, Law
 
 BLOCK = 16  # moves between snapshots
-PATCH_CHOICES = 2 ** (2 * SPARE_BITS)
-FEMALE_SHIFT = 8  # a patch's counts are one word: males + (females << FEMALE_SHIFT)
-LEAVES, FEMALE, PATCH_SHIFT = 1, 2, 2  # the fields of a move's byte
+PATCH_CHOICES = 2**SIDE_BITS
+PATCHES_PER_WORD = 4  # a sex's counts are packed a byte to a patch; a patch's place is its first bit
+LEAVES, FEMALE = 1, 2  # a move is recorded as its patch's place plus these
 SAFE_RATE = 2.0**80  # this far inside float32, saturated rates are lost in rounding
 MALES, FEMALES, BURN_IN, BLOCKS = range(4)  # the entries of `sizes`
+SEXES = MALES, FEMALES
+UNIT, IN_RANGE = range(2)  # the rows of `outcome`
 ARRAYS = {
-    "sizes": I32,
+    "sizes": I64,
     "patch_edges": I32,  # where each patch's share of PATCH_CHOICES ends
     "theta": F32,  # (parameter, lane)
     "seeds": I32,  # (word, lane)
-    "timed_moves": I32,  # (lane,): how many follow the burn-in
-    "moves": I8,  # (move, lane)
-    "holds": F32,  # (move, lane): the time spent before the move, in units of ln 2 / 2^unit
-    "powers": F32,  # (move, lane): scratch
-    "snapshots": I16,  # (block, patch, lane)
-    "clocks": F64,  # (block, lane): the time at its end
-    "outcome": F32,  # (2, lane): unit, and whether the lane stayed in range
+    "last_move": I32,  # (lane,)
+    "moves": I16,  # (move, lane)
+    "times": F32,  # (move, lane): since the block began, in units of ln 2 / 2^UNIT
+    "powers": F32,  # (move, lane): the wide kernel's scratch
+    "snapshots": I32,  # (block, sex, word, lane)
+    "clocks": F64,  # (block, lane): the time at which it began
+    "outcome": F32,
 }
+_TWO_VECTORS = 32  # lanes at a time in the passes that have registers to spare
 _NO_POWER = -1e30
-
-Rate = tuple[Lanes, ...]  # (value,) in the narrow kernel; (factor, power) in the wide one
 
 
 def write_kernel(law: Law, patches: int, weighted: bool, wide: bool) -> str:
-    kernel = _Kernel(law, patches, weighted, wide)
-    kernel.run_moves()
-    kernel.add_up_clocks()
-    return kernel.program.finish()
+    return _Kernel(law, patches, weighted, wide).write()
 
 
 class _Kernel:
+    """Rates are kept in channels: joining, then leaving each patch; in each pair, males and then females."""
+
     def __init__(self, law: Law, patches: int, weighted: bool, wide: bool) -> None:
-        self.program = Program(ARRAYS)
-        self.arrays = self.program.arrays
-        self.law, self.weighted, self.wide = law, weighted, wide
-        self.zero, self.nobody = self.program.constant(F32, 0), self.program.constant(I32, 0)
-        self.generator = Generator(self.arrays["seeds"])
-        self.theta = [Real(self.arrays["theta"][index]) for index in range(len(law.parameters))]
-        sizes = self.arrays["sizes"]
-        self.arena = Animals(*(Real(sizes.shared(sex).convert("sitofp", F32)) for sex in (MALES, FEMALES)))
-        self.join_rates = law.join(self.theta, self.arena)
-        self.off_patch = [Variable(self.zero), Variable(self.zero)]
-        self.counts = [Variable(self.nobody) for _ in range(patches)]
-        self.scatter_animals()
-        self.leave_rates = [
-            [[Variable(part) for part in rate] for rate in self.leaving(counts.value)] for counts in self.counts
-        ]
-        self.slowest, self.fastest = Variable(self.zero.like(1)), Variable(self.zero.like(1))
-        self.unit = Variable(self.zero.like(-_NO_POWER if wide else 0))
+        self.law, self.patches, self.weighted, self.wide = law, patches, weighted, wide
+        self.words = -(-patches // PATCHES_PER_WORD)
+        self.program = program = Program(ARRAYS)
+        self.arrays, self.sizes = program.arrays, program.arrays["sizes"]
+        self.counts, self.off_patch = program.scratch(I32, 2 * self.words), program.scratch(F32, 2)
+        # A rate has one part in the narrow kernel, and a factor and a power in the wide one.
+        self.rates = [program.scratch(F32, 2 + 2 * patches) for _ in range(1 + wide)]
+        self.choices, self.totals = program.scratch(I32, BLOCK), program.scratch(F32, BLOCK)
+        self.changed = program.scratch(I32)  # the place of the patch that the last move changed
 
-    def scatter_animals(self) -> None:
-        for sex, one in ((MALES, 1), (FEMALES, 1 << FEMALE_SHIFT)):
-            with self.program.loop(self.arrays["sizes"].scalar(sex)):
-                chosen = self.any_patch(self.generator.bits() & (PATCH_CHOICES - 1))
-                for patch, counts in enumerate(self.counts):
-                    counts.value = where(chosen.equals(patch), counts.value + one, counts.value)
-
-    def run_moves(self) -> None:
-        program = self.program
-        with program.loop(self.arrays["sizes"].scalar(BLOCKS)) as block:
-            for patch, counts in enumerate(self.counts):
-                row = program.offset(block, len(self.counts), patch)
-                self.arrays["snapshots"][row] = counts.value.convert("trunc", I16)
+    def write(self) -> str:
+        program, blocks = self.program, self.sizes.scalar(BLOCKS)
+        with program.each_vector():
+            self.start()
+        with program.loop(blocks) as block:
+            with program.each_vector(_TWO_VECTORS):
+                self.prepare_block(block)
             with program.loop(BLOCK) as step:
-                self.move(program.offset(block, BLOCK, step))
-        in_range = (self.slowest.value > 1 / SAFE_RATE) & (self.fastest.value < SAFE_RATE)
-        self.arrays["outcome"][0] = self.unit.value
-        self.arrays["outcome"][1] = where(in_range, self.zero.like(1), 0)
+                with program.each_vector():
+                    self.move(block, step)
+                with program.each_vector(_TWO_VECTORS):
+                    self.refresh_rates()
+            with program.each_vector(_TWO_VECTORS):
+                self.time_block(block)
+        if self.wide:
+            with program.loop(blocks) as block, program.each_vector():
+                self.rescale_times(block)
+        return program.finish()
 
-    def move(self, index: Any) -> None:
-        for_choice, for_time = self.generator.bits(), self.generator.bits()
-        spare = 2**SPARE_BITS - 1
-        destination = self.any_patch(((for_choice & spare) << SPARE_BITS) | (for_time & spare))
+    def start(self) -> None:
+        for row in range(2 * self.words):
+            self.counts[row] = self.nobody
+        for sex in SEXES:
+            with self.program.loop(self.sizes.scalar(sex)):
+                place = self.any_place(random_bits(self.arrays["seeds"]))
+                self.add_to_counts(place, place.like(sex).equals(FEMALES), place.like(1))
+            self.off_patch[sex] = self.zero
+        # The joining channels hold the rate of one animal, which never changes.
+        for sex, rate in enumerate(self.law.join(self.theta(), self.arena)):
+            self.store_rate(sex, Real(self.zero.like(1)) * rate)
+        with self.program.loop(self.patches) as patch:
+            for sex, rate in enumerate(self.leaving(self.program.spread(patch) * 8)):
+                self.store_rate(self.program.offset(patch, 2, 2 + sex), rate)
+        self.arrays["clocks"][0] = self.program.constant(F64, 0)
+        self.arrays["outcome"][UNIT] = self.zero.like(-_NO_POWER if self.wide else 0)
+        self.arrays["outcome"][IN_RANGE] = self.zero.like(1)
 
-        # Channels in order: joining, then leaving each patch; in each pair, males and then females.
-        pairs = zip(self.off_patch, self.join_rates, strict=True)
-        rates = [self.of_all(animals.value, rate) for animals, rate in pairs]
-        rates += [tuple(part.value for part in rate) for patch in self.leave_rates for rate in patch]
-        weights, power = self.on_one_scale(rates)
+    def prepare_block(self, block: Any) -> None:
+        for row in range(2 * self.words):
+            self.arrays["snapshots"][self.program.offset(block, 2 * self.words, row)] = self.counts[row]
+        with self.program.loop(BLOCK) as step:
+            self.choices[step] = random_bits(self.arrays["seeds"])
+
+    def move(self, block: Any, step: Any) -> None:
+        index = self.program.offset(block, BLOCK, step)
+        weights = self.weights(index)
         males, females = weights[0::2], weights[1::2]
         ends = list(accumulate(male + female for male, female in zip(males, females, strict=True)))
-        self.record_hold(index, for_time, ends[-1], power)
-
-        target = to_uniform(for_choice) * ends[-1]
-        chosen, males_end = destination, males[0]
-        for patch in range(len(self.counts)):
+        self.totals[step] = ends[-1]
+        target = to_uniform(self.choices[step], ends[-1])
+        place, males_end = self.any_place(self.choices[step]), males[0]
+        for patch in range(self.patches):
             reached = target >= ends[patch]
-            chosen = where(reached, chosen.like(patch), chosen)
+            place = where(reached, place.like(8 * patch), place)
             males_end = where(reached, ends[patch] + males[patch + 1], males_end)
-        self.apply(index, chosen, leaves=target >= ends[0], female=target >= males_end)
+        leaves, female = target >= ends[0], target >= males_end
 
-    def apply(self, index: Any, chosen: Lanes, leaves: Lanes, female: Lanes) -> None:
-        here = [chosen.equals(patch) for patch in range(len(self.counts))]
-        counts = self.counts[0].value
-        for is_here, candidate in zip(here[1:], self.counts[1:], strict=True):
-            counts = where(is_here, candidate.value, counts)
-        mover = where(female, counts.like(1 << FEMALE_SHIFT), 1)
-        counts = where(leaves, counts - mover, counts + mover)
+        self.changed[0] = place
+        self.add_to_counts(place, female, where(leaves, place.like(-1), 1))
         freed = where(leaves, self.zero.like(1), -1)
-        males, females = self.off_patch
-        males.value = where(female, males.value, males.value + freed)
-        females.value = where(female, females.value + freed, females.value)
+        self.off_patch[MALES] = where(female, self.off_patch[MALES], self.off_patch[MALES] + freed)
+        self.off_patch[FEMALES] = where(female, self.off_patch[FEMALES] + freed, self.off_patch[FEMALES])
+        record = where(female, place + FEMALE, place)
+        self.arrays["moves"][index] = where(leaves, record + LEAVES, record).convert("trunc", I16)
 
-        fresh = [counts, *(part for rate in self.leaving(counts) for part in rate)]
-        for is_here, kept_counts, kept_rates in zip(here, self.counts, self.leave_rates, strict=True):
-            kept = [kept_counts, *(part for rate in kept_rates for part in rate)]
-            for variable, value in zip(kept, fresh, strict=True):
-                variable.value = where(is_here, value, variable.value)
+    def weights(self, index: Any) -> list[Lanes]:
+        """Every channel's rate, on one scale."""
+        parts = [[kept[channel] for channel in range(2 + 2 * self.patches)] for kept in self.rates]
+        rates = parts[0]
+        for sex in SEXES:
+            rates[sex] *= self.off_patch[sex]
+            rates[sex].product_of = ()  # the sums must round exactly as the terms that are compared do
+        if not self.wide:
+            return rates
+        powers = [where(rate > 0, power, _NO_POWER) for rate, power in zip(*parts, strict=True)]
+        self.arrays["powers"][index] = top = reduce(maximum, powers)
+        return [maximum(rate * exp2(power - top), 0) for rate, power in zip(rates, powers, strict=True)]
 
-        byte = chosen << PATCH_SHIFT
-        byte = where(female, byte | FEMALE, byte)
-        self.arrays["moves"][index] = where(leaves, byte | LEAVES, byte).convert("trunc", I8)
+    def add_to_counts(self, place: Lanes, female: Lanes, change: Lanes) -> None:
+        change <<= self.place_in_word(place)
+        for word in range(self.words):
+            here = where((place >> 5).equals(word), change, 0) if self.words > 1 else change
+            males, females = self.counts[word], self.counts[self.words + word]
+            self.counts[word] = where(female, males, males + here)
+            self.counts[self.words + word] = where(female, females + here, females)
 
-    def record_hold(self, index: Any, bits: Lanes, total: Lanes, power: Lanes) -> None:
-        # During the burn-in the unsigned difference wraps round, so one compare tests both ends.
-        builder = self.program.builder
-        since_burn_in = broadcast(builder, builder.sub(index, self.arrays["sizes"].scalar(BURN_IN)))
-        timed = since_burn_in < self.arrays["timed_moves"][0]
-        self.arrays["holds"][index] = where(timed, -log2(to_uniform(bits)) / total, 0)
-        if self.wide:
-            self.arrays["powers"][index] = power
-            self.unit.value = where(timed, minimum(power, self.unit.value), self.unit.value)
-        else:
-            # Moves past a lane's own end are made only for its neighbours' sake, and must not count.
-            needed = broadcast(builder, index) < self.arrays["timed_moves"][0] + self.burn_in()
-            self.slowest.value = where(needed, minimum(total, self.slowest.value), self.slowest.value)
-            self.fastest.value = where(needed, maximum(total, self.fastest.value), self.fastest.value)
+    def place_in_word(self, place: Lanes) -> Lanes:
+        return place & 31 if self.words > 1 else place
 
-    def burn_in(self) -> Lanes:
-        return self.arrays["sizes"].shared(BURN_IN)
+    def refresh_rates(self) -> None:
+        rates = self.leaving(self.changed[0])
+        for patch in range(self.patches):
+            for sex, rate in enumerate(rates):
+                self.store_rate(2 + 2 * patch + sex, rate, only=self.changed[0].equals(8 * patch))
 
-    def add_up_clocks(self) -> None:
+    def leaving(self, place: Lanes) -> list[Real]:
+        counts = []
+        for sex in SEXES:
+            packed = self.counts[sex * self.words]
+            for word in range(1, self.words):
+                packed = where(place >= 32 * word, self.counts[sex * self.words + word], packed)
+            counts.append(Real(((packed >> self.place_in_word(place)) & 255).convert("sitofp", F32)))
+        rates = self.law.leave(self.theta(), Animals(*counts), self.arena)
+        return [animals * rate for animals, rate in zip(counts, rates, strict=True)]
+
+    def store_rate(self, channel: Any, rate: Real, only: Lanes | None = None) -> None:
+        # A law may give NaN for an animal that is not there; `maximum` makes that a zero.
+        parts = (maximum(rate.factor, 0), rate.power) if self.wide else (maximum(rate.narrow, 0),)
+        for kept, fresh in zip(self.rates, parts, strict=True):
+            kept[channel] = fresh if only is None else where(only, fresh, kept[channel])
+
+    def time_block(self, block: Any) -> None:
         """Sums float32 only within a block, so that short holds are not lost in a long clock."""
-        program, holds = self.program, self.arrays["holds"]
-        clock = Variable(program.constant(F64, 0))
-        with program.loop(self.arrays["sizes"].scalar(BLOCKS)) as block:
-            elapsed = self.zero
-            for step in range(BLOCK):
-                index = program.offset(block, BLOCK, step)
-                if self.wide:
-                    holds[index] *= exp2(self.unit.value - self.arrays["powers"][index])
-                elapsed += holds[index]
-            clock.value += elapsed.convert("fpext", F64)
-            self.arrays["clocks"][block] = clock.value
+        program, outcome = self.program, self.arrays["outcome"]
+        first, last_move = program.offset(block, BLOCK, 0), self.arrays["last_move"][0]
+        elapsed, slowest, fastest = Variable(self.zero), Variable(self.totals[0]), Variable(self.totals[0])
+        with program.loop(BLOCK) as step:
+            index, total = program.offset(first, 1, step), self.totals[step]
+            hold = to_exponential(random_bits(self.arrays["seeds"])) / total
+            timed = program.reached(index, self.sizes.scalar(BURN_IN))
+            if self.wide:
+                # Moves past a lane's own last are made for its neighbours' sake, and must leave no trace.
+                timed &= program.spread(index) < last_move
+                self.arrays["times"][index] = where(timed, hold, 0)
+                outcome[UNIT] = where(
+                    timed, minimum(self.arrays["powers"][index], outcome[UNIT]), outcome[UNIT]
+                )
+            else:
+                self.arrays["times"][index] = elapsed.value = where(timed, elapsed.value + hold, 0)
+                slowest.value, fastest.value = minimum(total, slowest.value), maximum(total, fastest.value)
+        if not self.wide:
+            in_range = (slowest.value > 1 / SAFE_RATE) & (fastest.value < SAFE_RATE)
+            outcome[IN_RANGE] = where(in_range | (program.spread(first) >= last_move), outcome[IN_RANGE], 0)
+            self.advance_clock(block, elapsed.value)
 
-    def any_patch(self, choice: Lanes) -> Lanes:
+    def rescale_times(self, block: Any) -> None:
+        """Puts the wide kernel's holds in one unit, known only once every move is made."""
+        times, elapsed = self.arrays["times"], Variable(self.zero)
+        with self.program.loop(BLOCK) as step:
+            index = self.program.offset(block, BLOCK, step)
+            hold = times[index] * exp2(
+                minimum(self.arrays["outcome"][UNIT] - self.arrays["powers"][index], 0)
+            )
+            times[index] = elapsed.value = elapsed.value + hold
+        self.advance_clock(block, elapsed.value)
+
+    def advance_clock(self, block: Any, elapsed: Lanes) -> None:
+        clocks = self.arrays["clocks"]
+        clocks[self.program.offset(block, 1, 1)] = clocks[block] + elapsed.convert("fpext", F64)
+
+    def any_place(self, bits: Lanes) -> Lanes:
+        choice = to_side_choice(bits)
         if not self.weighted:
-            return (choice * len(self.counts)) >> (2 * SPARE_BITS)
-        chosen = self.nobody
-        for patch in range(1, len(self.counts)):
-            chosen = where(choice >= self.arrays["patch_edges"].shared(patch - 1), chosen.like(patch), chosen)
-        return chosen
+            return ((choice * self.patches) >> SIDE_BITS) << 3
+        place = self.nobody
+        for patch in range(1, self.patches):
+            place = where(
+                choice >= self.arrays["patch_edges"].shared(patch - 1), place.like(8 * patch), place
+            )
+        return place
 
-    def leaving(self, counts: Lanes) -> list[Rate]:
-        males = (counts & (2**FEMALE_SHIFT - 1)).convert("sitofp", F32)
-        females = (counts >> FEMALE_SHIFT).convert("sitofp", F32)
-        male_rate, female_rate = self.law.leave(self.theta, Animals(Real(males), Real(females)), self.arena)
-        return [self.of_all(males, male_rate), self.of_all(females, female_rate)]
+    @property
+    def zero(self) -> Lanes:
+        return self.program.constant(F32, 0)
 
-    def of_all(self, animals: Lanes, rate_of_one: Real | float) -> Rate:
-        """A law may give NaN for an animal that is not there; `maximum` makes that a zero."""
-        rate = Real(animals) * rate_of_one
-        if not self.wide:
-            return (maximum(rate.narrow, 0),)
-        return maximum(rate.factor, 0), where(rate.factor > 0, rate.power, _NO_POWER)
+    @property
+    def nobody(self) -> Lanes:
+        return self.program.constant(I32, 0)
 
-    def on_one_scale(self, rates: Sequence[Rate]) -> tuple[list[Lanes], Lanes]:
-        """The rates as multiples of 2^power, and that power."""
-        if not self.wide:
-            return [value for (value,) in rates], self.zero
-        top = reduce(maximum, (power for _, power in rates))
-        return [maximum(factor * exp2(power - top), 0) for factor, power in rates], top
+    @property
+    def arena(self) -> Animals:
+        return Animals(*(Real(self.sizes.shared(sex).convert("sitofp", F32)) for sex in SEXES))
+
+    def theta(self) -> list[Real]:
+        return [Real(self.arrays["theta"][index]) for index in range(len(self.law.parameters))]

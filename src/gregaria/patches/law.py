@@ -41,7 +41,9 @@ class Law:
     def priors(self) -> dict[str, tuple[float, float]]:
         with self.explaining("PRIORS must give each parameter's (lowest, highest) value"):
             priors = {name: (float(low), float(high)) for name, (low, high) in self._names["PRIORS"].items()}
-            if not priors or not all(name.isidentifier() and low < high for name, (low, high) in priors.items()):
+            if not priors or not all(
+                name.isidentifier() and low < high for name, (low, high) in priors.items()
+            ):
                 raise ValueError("a name is not a plain word, or its bounds are out of order")
             return priors
 

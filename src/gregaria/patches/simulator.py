@@ -12,10 +12,10 @@ from gregaria.lanes.generator import SEED_WORDS
 from gregaria.lanes.keys import subkeys
 from gregaria.lanes.native import address_of
 from gregaria.lanes.seeds import key_of
-from gregaria.lanes.vectors import WIDTH
+from gregaria.lanes.program import WIDTH
 from gregaria.patches.arena import Arena
 from gregaria.patches.batch import Buffers, Details, Machine, simulate_rows
-from gregaria.patches.kernel import BLOCK, PATCH_CHOICES, write_kernel
+from gregaria.patches.kernel import BLOCK, PATCH_CHOICES, PATCHES_PER_WORD, write_kernel
 from gregaria.patches.law import PACE, Law
 from gregaria.patches.statistics import MEASURES, STATISTICS, absent_statistics, adjacency
 
@@ -60,11 +60,11 @@ class Simulator:
             constants=np.array([fixed.get(name, 0) for name in names], float),
             pace_column=self.columns.index(PACE) if PACE in self.columns else -1,
             timed_moves=arena.moves - arena.burn_in_moves,
+            patches=arena.patches,
             min_group_size=arena.min_group_size,
             covariance_offset=float(arena.covariance_offset),
             adjacent=adjacency(arena),
-            counts=np.zeros((arena.samples, 2, arena.patches), np.uint8),
-            blocks=np.zeros((arena.samples, WIDTH), np.int64),
+            counts=np.zeros((WIDTH, arena.samples, 2, _words(arena) * PATCHES_PER_WORD), np.uint8),
             details=self._details(0),
         )
 
@@ -124,20 +124,24 @@ def _kernels(law: Law, patches: int, weighted: bool) -> tuple[int, int]:
     return narrow, wide
 
 
+def _words(arena: Arena) -> int:
+    return -(-arena.patches // PATCHES_PER_WORD)
+
+
 def _buffers(arena: Arena, parameters: int) -> Buffers:
     blocks = -(-arena.moves // BLOCK)
     shares = np.cumsum(arena.patch_weights or np.ones(arena.patches))
     return Buffers(
-        sizes=np.array([arena.males, arena.females, arena.burn_in_moves, blocks], np.int32),
+        sizes=np.array([arena.males, arena.females, arena.burn_in_moves, blocks], np.int64),
         patch_edges=np.round(shares / shares[-1] * PATCH_CHOICES).astype(np.int32),
         theta=_lanes(np.float32, parameters),
         seeds=_lanes(np.uint32, SEED_WORDS),
-        timed_moves=_lanes(np.int32),
-        moves=_lanes(np.uint8, blocks * BLOCK),
-        holds=_lanes(np.float32, blocks * BLOCK),
+        last_move=_lanes(np.int32),
+        moves=_lanes(np.uint16, blocks * BLOCK),
+        times=_lanes(np.float32, blocks * BLOCK),
         powers=_lanes(np.float32, blocks * BLOCK),
-        snapshots=_lanes(np.uint16, blocks, arena.patches),
-        clocks=_lanes(np.float64, blocks),
+        snapshots=_lanes(np.uint32, blocks, 2, _words(arena)),
+        clocks=_lanes(np.float64, blocks + 1),
         outcome=_lanes(np.float32, 2),
     )
 
