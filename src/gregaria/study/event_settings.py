@@ -2,9 +2,10 @@
 
 from typing import Annotated, Literal
 
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
 from gregaria.study.strict import Section
+from gregaria.study.table_settings import Label, Labels
 
 Count = Annotated[int, Field(ge=1)]
 Share = Annotated[float, Field(gt=0, lt=1)]
@@ -14,32 +15,42 @@ Sparsity = Annotated[float, Field(ge=1e-3, le=10)]
 class EventAnalysis(Section):
     """The defaults are the protocol of Daniels, Krakauer & Flack (2012). docs/events.md explains each."""
 
-    # YAML reads a column called 2019, or an animal called 27, as a number.
-    model_config = ConfigDict(coerce_numbers_to_str=True)
-
+    events_sheet: Label | None = None
+    individuals_sheet: Label | None = None
     layout: Literal["auto", "long", "matrix", "members"] = "auto"
-    event_column: str | None = None
-    individual_column: str = "individual"
-    members_column: str = "members"
+    event_column: Label | None = None
+    individual_column: Label = "individual"
+    members_column: Label = "members"
     member_separator: Annotated[str, Field(min_length=1)] | None = None
+    only_rows: dict[Label, Labels] = Field(default_factory=dict)
 
     splits: Count = 10
     in_sample_share: Share = 0.5
     inner_folds: Annotated[int, Field(ge=2)] = 4
     starts: Count = 10
-    sparsities: Annotated[tuple[Sparsity, ...], Field(min_length=1)] = (0.0316, 0.1, 0.316, 1.0)
+    sparsities: Annotated[tuple[Sparsity, ...], Field(min_length=1)] = (0.0316, 0.1, 0.178, 0.316, 0.562)
 
     generated_events: Annotated[int, Field(ge=1000, le=1_000_000)] = 100_000
 
     bases: Annotated[int, Field(ge=2, le=5000)] = 500
-    display_elements: Count = 30
-    network_elements: Count = 25
+    group_sparsity: Sparsity | None = None
+    display_elements: Count | None = None
+    network_elements: Count | None = None
 
     consensus_fits: Annotated[int, Field(ge=2)] = 50
     min_stability: Share = 0.25
     shuffles: Annotated[int, Field(ge=100)] = 1000
 
-    kin_column: str | None = None
-    role_column: str | None = None
-    focal_column: str | None = None
+    kin_column: Label | None = None
+    role_column: Label | None = None
+    role_values: Labels = ()
+    focal_individual: Label | None = None
     social_nulls: Annotated[int, Field(ge=2)] = 100
+
+
+# The settings that say how to read the tables, and those that say what counts as socially meaningful.
+READING = (
+    *("events_sheet", "individuals_sheet", "layout", "only_rows"),
+    *("event_column", "individual_column", "members_column", "member_separator"),
+)
+SOCIAL = ("kin_column", "role_column", "role_values", "focal_individual", "social_nulls")

@@ -1,0 +1,201 @@
+"""Speed and accuracy of the event models, in CPU time on one thread.
+
+python -m benchmarks.events peers [--coniii PYTHON]   fits and sampling, against SciPy, scikit-learn and ConIII
+python -m benchmarks.events protocol [FOLDER]         the whole workflow at its defaults, on planted_groups
+python -m benchmarks.events scale EVENTS INDIVIDUALS  a sample of each kind of job, times the number of them
+python -m benchmarks.events baseline EVENTS_CSV       scikit-learn's ridge pseudolikelihood on our splits
+"""
+
+import argparse
+import json
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+import warnings
+from pathlib import Path
+
+import numpy as np
+from scipy.optimize import minimize
+from sklearn.decomposition import DictionaryLearning
+from sklearn.linear_model import LogisticRegression
+from threadpoolctl import threadpool_limits
+
+from gregaria.events import SparseCode, SpinGlass, basis_space, consensus, prediction
+from gregaria.events.generation import generation_tables
+from gregaria.events.information import information_table
+from gregaria.events.matrix import non_empty
+from gregaria.events.memory import memory_scores
+from gregaria.events.pairwise_sampler import advance
+from gregaria.events.sparse_code import PAPER_SPARSITY, random_start
+from gregaria.events.synthetic import planted_events
+from gregaria.events.trials import Split
+from gregaria.study.event_settings import EventAnalysis
+from gregaria.study.events import read_events
+
+PLANTED = Path(__file__).parents[1] / "tests" / "data" / "planted_groups" / "events.csv"
+GROUPS = [(0, 1), (2, 9, 17), (4, 12), (6, 20, 30), (8, 25), (10, 14, 35), (15, 40), (22, 28, 44)]
+STARTS = 5
+STEPS_A_SAMPLE = 470
+
+
+def timed(function, *arguments):
+    began = time.process_time()
+    result = function(*arguments)
+    return time.process_time() - began, result
+
+
+def lbfgs_objective(events, seed):
+    """The same objective from the same start, with exact gradients, for 3,000 iterations."""
+    basis, codes = random_start(events, seed)
+
+    def objective(flat):
+        b, a = flat[: basis.size].reshape(basis.shape), flat[basis.size :].reshape(codes.shape)
+        norm, guess = (b**2).sum(), np.tanh(a @ b.T)
+        spread, slopes = 1 + norm * a**2, 2 * (guess - events) * (1 - guess**2)
+        by_basis = slopes.T @ a + 2 * PAPER_SPARSITY * (a**2 / spread).sum() * b
+        by_codes = slopes @ b + 2 * PAPER_SPARSITY * norm * a / spread
+        value = ((guess - events) ** 2).sum() + PAPER_SPARSITY * np.log(spread).sum()
+        return value, np.r_[by_basis.ravel(), by_codes.ravel()]
+
+    options = {"maxiter": 3000, "ftol": 0, "gtol": 0}
+    return minimize(
+        objective, np.r_[basis.ravel(), codes.ravel()], jac=True, method="L-BFGS-B", options=options
+    ).fun
+
+
+def learn_dictionary(events, seed):
+    learner = DictionaryLearning(events.shape[1], alpha=0.5, fit_algorithm="cd", random_state=seed)
+    with warnings.catch_warnings(action="ignore"):
+        learner.fit(events.astype(float))
+
+
+def compare_sparse_fits(events):
+    SparseCode().fit(events[:10])  # compiles
+    rows = []
+    for seed in range(STARTS):
+        seconds, code = timed(SparseCode(seed=seed).fit, events)
+        peers = (*timed(lbfgs_objective, events, seed), timed(learn_dictionary, events, seed)[0])
+        rows.append((seconds, code.objective, *peers))
+    ours, objective, lbfgs, their_objective, dictionary = np.median(rows, axis=0)
+    print(f"sparse fit          {ours:.3f} s, E = {objective:.1f} (medians of {STARTS} starts)")
+    print(f"L-BFGS              {lbfgs:.3f} s, E = {their_objective:.1f}: {lbfgs / ours:.0f} times ours")
+    print(f"DictionaryLearning  {dictionary:.3f} s: {dictionary / ours:.0f} times ours")
+
+
+def compare_spin_glasses(events, coniii):
+    SpinGlass().fit(events[:20, :15]).generate(10)  # compiles
+    seconds, glass = timed(SpinGlass().fit, events)
+    worst = glass.moment_errors(glass.generate(100_000)).max()
+    chain = (glass.fields, glass.interactions, events[:1].copy(), STEPS_A_SAMPLE, np.random.default_rng(0))
+    rate = 100_000 / timed(advance, *chain, 100_000)[0]
+    print(
+        f"spin glass          {seconds:.2f} s, worst moment {worst:.2f} standard errors; {rate:,.0f} samples/s"
+    )
+    if not coniii:
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        exchange = Path(folder) / "events.npy"
+        np.save(exchange, events)
+        command = [coniii, Path(__file__).with_name("events_coniii.py"), exchange, str(STEPS_A_SAMPLE)]
+        theirs = json.loads(
+            subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout.splitlines()[-1]
+        )
+        worst = glass.moment_errors(np.load(exchange)).max()
+    print(f"ConIII              {theirs}, worst moment {worst:.2f} standard errors")
+    print(
+        f"ours: {theirs['fit_seconds'] / seconds:.0f} times sooner, {rate / theirs['samples_a_second']:.1f} times the rate"
+    )
+
+
+def peers(coniii):
+    events = read_events(PLANTED).matrix
+    compare_sparse_fits(events[:500])
+    compare_spin_glasses(events, coniii)
+
+
+def protocol(folder):
+    study = Path(folder or tempfile.mkdtemp())
+    study.mkdir(parents=True, exist_ok=True)
+    (study / "config.yaml").write_text(json.dumps({"events": str(PLANTED), "seed": 1}))
+    subprocess.run([Path(sys.executable).with_name("gregaria"), "run", "--cores", "1"], cwd=study, check=True)
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    print(
+        f"{used.ru_utime + used.ru_stime:.0f} CPU-seconds; the largest process took {used.ru_maxrss / 1024:.0f} MB"
+    )
+
+
+def scale(count, individuals):
+    events, plan = planted_events(count, individuals, GROUPS, turnout=0.03), EventAnalysis()
+    SparseCode().fit(events[:20]).accuracy(events[:20])  # compiles
+    split, sparsities = Split(events, plan.in_sample_share, 1, 0), plan.sparsities
+    total = 0.0
+
+    def sample(name, repeats, function, *arguments):
+        nonlocal total
+        seconds, result = timed(function, *arguments)
+        total += repeats * seconds
+        print(f"{name:15} {seconds:7.1f} s × {repeats:g}", flush=True)
+        return result
+
+    found = sample(
+        "split", plan.splits, prediction.score_pairs_and_choose, split, sparsities, plan.inner_folds
+    )
+    chosen = prediction.chosen_sparsity(found["choices"])
+    sample("sparse_starts", plan.splits * plan.starts, prediction.score_sparse_starts, split, sparsities, 1)
+    sample("shrinking", plan.splits, memory_scores, split, chosen, sparsities)
+    # The workflow chooses on half the events and on all of them.
+    sparsity = sample("group_sparsity", 3, consensus.choose_group_sparsity, split.in_sample, sparsities, 0)
+    sample("bases", plan.bases / 5, basis_space.fit_bases, split, sparsity, range(5), 30)
+    fits = sample(
+        "group_fits",
+        plan.consensus_fits / 2,
+        lambda: [consensus.fit_groups(events, sparsity, s) for s in range(4)],
+    )
+    sample(
+        "consensus", 1, consensus.consensus_table, events, fits, fits, plan.min_stability, plan.shuffles, 0
+    )
+    tables = sample("generation", 1, generation_tables, split, chosen, plan.generated_events)
+    sample("information", 1, information_table, events, [split] * plan.splits, plan.generated_events, 0)
+    print(tables["event_generation"].to_string())
+    print(
+        f"{total:.0f} CPU-seconds in all; peak {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB"
+    )
+
+
+def baseline(events_csv, seed):
+    events, plan = non_empty(read_events(Path(events_csv)).matrix), EventAnalysis()
+    accuracies = []
+    for number in range(plan.splits):
+        split = Split(events, plan.in_sample_share, seed, number)
+        fitted, left = split.in_sample, split.trials.remainders
+        costs = np.empty(left.shape)
+        for i in range(events.shape[1]):
+            regression = LogisticRegression(C=0.3).fit(np.delete(fitted, i, axis=1), fitted[:, i])
+            costs[:, i] = -regression.decision_function(np.delete(left, i, axis=1))
+        accuracies.append(split.trials.credit(np.where(left, np.inf, costs)).mean())
+    print(
+        f"accuracy {np.mean(accuracies):.4f}, sd {np.std(accuracies, ddof=1):.4f}:", np.round(accuracies, 4)
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    commands = parser.add_subparsers(required=True)
+    of = {run: commands.add_parser(run.__name__) for run in (peers, protocol, scale, baseline)}
+    for run, command in of.items():
+        command.set_defaults(run=run)
+    of[peers].add_argument("--coniii", help="a Python that has ConIII")
+    of[protocol].add_argument("folder", nargs="?")
+    of[scale].add_argument("count", type=int)
+    of[scale].add_argument("individuals", type=int)
+    of[baseline].add_argument("events_csv")
+    of[baseline].add_argument("--seed", type=int, default=1)
+    arguments = vars(parser.parse_args())
+    with threadpool_limits(1):
+        arguments.pop("run")(**arguments)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,172 @@
+"""Read who took part in which event, and what is known about each individual."""
+
+import logging
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from gregaria.errors import GregariaError
+from gregaria.events.matrix import check_size
+from gregaria.events.social import Society
+from gregaria.study.cells import fold, is_missing, natural_key
+from gregaria.study.event_settings import EventAnalysis
+from gregaria.study.events_layouts import EVENT_HEADINGS, Attendance, presence, read_attendance
+from gregaria.study.table import Table, read_table
+
+MIN_EVENTS, MIN_INDIVIDUALS = 8, 3
+# Prediction tries every individual in the place of every participant of every event.
+MAX_CANDIDATES = 20_000_000
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class EventTable:
+    events: tuple[str, ...]  # in the order of the file, empty ones included
+    individuals: tuple[str, ...]  # sorted, so that every layout gives the same matrix
+    matrix: np.ndarray  # (event, individual), 0 or 1
+    society: Society | None  # None if no kin, role or focal individual is known
+
+    def to_frame(self) -> pd.DataFrame:
+        return pd.DataFrame(self.matrix, index=list(self.events), columns=list(self.individuals))
+
+
+def read_events(
+    events: Path,
+    individuals: Path | None = None,
+    analysis: EventAnalysis | None = None,
+    encoding: str = "utf-8-sig",
+) -> EventTable:
+    """Names are text. One who is listed in `individuals` but never took part gets a column of zeros."""
+    analysis = analysis or EventAnalysis()
+    expected = [analysis.event_column or "", analysis.individual_column, analysis.members_column]
+    table = read_table(events, [*expected, *EVENT_HEADINGS], sheet=analysis.events_sheet, encoding=encoding)
+    attendance = read_attendance(table, analysis)
+    roster, listed = None, list(attendance.attended)
+    if individuals is not None:
+        headings = [analysis.individual_column, "individual", "id", "name"]
+        roster = read_table(individuals, headings, sheet=analysis.individuals_sheet, encoding=encoding)
+        listed = _listed(roster, headings)
+        _refuse_unlisted(table, attendance, roster, listed)
+    else:
+        _warn_of_doubtful_names(table, attendance)
+
+    check_size(len(attendance.events), len(listed), table.name)
+    names = tuple(sorted(listed, key=lambda name: (natural_key(name), name)))
+    matrix = np.zeros((len(attendance.events), len(names)), np.uint8)
+    for column, name in enumerate(names):
+        matrix[attendance.attended.get(name, []), column] = 1
+    _check_amount(table, matrix)
+    return EventTable(tuple(attendance.events), names, matrix, _society(roster, listed, names, analysis))
+
+
+def _listed(roster: Table, headings: list[str]) -> list[str]:
+    position = roster.find(*headings)
+    if position is None:
+        raise GregariaError(roster.lacks("'individual'", "Rename the column that holds the names."))
+    rows: dict[str, int] = {}
+    for row, name in zip(roster.row_numbers, roster.columns[position], strict=True):
+        if not name or name in rows:
+            fault = f"'{name}' is also in row {rows[name]}" if name else "the name is blank"
+            raise GregariaError(f"{roster.name}, row {row}: {fault}. Give each individual one named row.")
+        rows[name] = row
+    return list(rows)
+
+
+def _refuse_unlisted(table: Table, attendance: Attendance, roster: Table, listed: list[str]) -> None:
+    known = set(listed)
+    for name, row in attendance.first_row.items():
+        if name not in known:
+            alike = [other for other in listed if _loosely(other) == _loosely(name)]
+            remedy = (
+                f"Is it '{alike[0]}'? Write it the same way in both."
+                if alike
+                else "Correct it, or add a row."
+            )
+            raise GregariaError(f"{table.name}, row {row}: '{name}' is not listed in {roster.name}. {remedy}")
+
+
+def _warn_of_doubtful_names(table: Table, attendance: Attendance) -> None:
+    first: dict[str, str] = {}
+    for name, row in attendance.first_row.items():
+        if is_missing(name):
+            log.warning("%s, row %d: '%s' is read as an individual's name.", table.name, row, name)
+        elif (other := first.setdefault(_loosely(name), name)) != name:
+            log.warning(
+                "%s, row %d: '%s' and '%s' are read as two individuals.", table.name, row, name, other
+            )
+
+
+def _loosely(name: str) -> str:
+    """The name without what typing and spreadsheets change."""
+    return fold(name).lstrip("0")
+
+
+def _check_amount(table: Table, matrix: np.ndarray) -> None:
+    events, individuals = int(matrix.any(axis=1).sum()), matrix.shape[1]
+    if events < MIN_EVENTS or individuals < MIN_INDIVIDUALS:
+        raise GregariaError(
+            f"{table.name} has {individuals} individuals and {events} events that someone took part in. "
+            f"The analysis needs at least {MIN_INDIVIDUALS} and {MIN_EVENTS}."
+        )
+    if (participations := int(matrix.sum())) * individuals > MAX_CANDIDATES:
+        raise GregariaError(
+            f"{table.name} has {participations:,} participations and {individuals} individuals; the limit "
+            f"of their product is {MAX_CANDIDATES:,}. Leave out rarely seen individuals, or analyse periods "
+            "apart."
+        )
+
+
+def _society(
+    roster: Table | None, listed: list[str], names: tuple[str, ...], analysis: EventAnalysis
+) -> Society | None:
+    def attribute(setting: str, *usual: str) -> list[str] | None:
+        """The column that a setting names, or else a column of the usual name, in the order of `names`."""
+        heading = getattr(analysis, setting)
+        if roster is None:
+            if heading is not None:
+                raise GregariaError(
+                    f"event_analysis.{setting} needs a table of individuals. Set `individuals`."
+                )
+            return None
+        if heading is not None:
+            cells = roster.column(heading, f"Correct event_analysis.{setting}.")
+        elif (position := roster.find(*usual)) is not None:
+            cells = roster.columns[position]
+        else:
+            return None
+        return [cells[listed.index(name)] for name in names]
+
+    kin, roles, focal = (
+        attribute("kin_column", "family"),
+        attribute("role_column", "role"),
+        analysis.focal_individual,
+    )
+    if focal is not None and focal not in names:
+        raise GregariaError(
+            f"event_analysis.focal_individual: no individual is called '{focal}'. Put a name such as '03' "
+            "in quotes."
+        )
+    for value in analysis.role_values:
+        if value not in (roles or ()):
+            raise GregariaError(
+                f"event_analysis.role_values: no one has '{value}' in the role_column. Correct either."
+            )
+    if kin is None and roles is None and focal is None:
+        return None
+
+    blank = [""] * len(names)
+    families = pd.factorize(np.array([None if is_missing(cell) else cell for cell in kin or blank]))[0]
+    return Society(
+        family=np.where(families < 0, -1 - np.arange(len(names)), families),
+        has_role=np.array([_marks_a_role(cell, analysis.role_values) for cell in roles or blank]),
+        is_focal=np.array([name == focal for name in names]),
+    )
+
+
+def _marks_a_role(cell: str, values: tuple[str, ...]) -> bool:
+    if values:
+        return cell in values
+    return not is_missing(cell) and fold(cell) != "none" and presence(cell) is not False

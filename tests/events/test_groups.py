@@ -1,0 +1,107 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+from scipy.stats import chisquare
+
+from gregaria.events.basis_space import (
+    largest_elements,
+    network,
+    random_structures,
+    share_in_common,
+    structures,
+)
+from gregaria.events.consensus import choose_group_sparsity, consensus_table, fit_groups, support
+from gregaria.events.shuffling import shuffles
+from gregaria.events.social import Society, social_table
+
+PLANTED = {(0, 1), (2, 9, 17), (4, 12), (6, 20, 30), (8, 25), (10, 14, 35), (15, 40), (22, 28, 44)}
+
+
+def consensus(events):
+    sparsity = choose_group_sparsity(events, (0.178, 0.316, 0.562), 0)
+    starts, resamples = (
+        [fit_groups(events, sparsity, seed, again) for seed in range(12)] for again in (False, True)
+    )
+    return consensus_table(events, starts, resamples, 0.25, 300, 0)
+
+
+def test_the_consensus_supports_the_planted_groups_and_no_others(planted):
+    table = consensus(planted)
+    supported = set(table.loc[table["supported"], "members"])
+    assert len(supported & PLANTED) >= 7
+    assert supported <= PLANTED
+
+
+def test_the_consensus_supports_nothing_in_shuffled_events(planted):
+    assert not consensus(next(shuffles(planted, 1, 7)))["supported"].any()
+
+
+def test_no_groups_give_an_empty_list(small):
+    assert consensus_table(small, [[], []], [[], []], 0.25, 100, 0).empty
+
+
+def test_shuffles_keep_the_margins_and_are_uniform():
+    events = np.array([[1, 1, 0], [0, 1, 1], [1, 0, 0]], np.uint8)  # five matrices have these margins
+    drawn = np.array(list(shuffles(events, 4000, 0)))
+    assert (drawn.sum(axis=1) == events.sum(axis=0)).all() and (drawn.sum(axis=2) == events.sum(axis=1)).all()
+    counts = Counter(matrix.tobytes() for matrix in drawn)
+    assert len(counts) == 5
+    assert chisquare(list(counts.values())).pvalue > 0.001
+
+
+def test_support_counts_the_events_that_hold_every_member(planted):
+    groups = [(0, 1), (2, 9, 17)]
+    expected = [planted[:, group].all(axis=1).sum() for group in groups]
+    assert support(planted, groups, 100, 0)["events_together"].tolist() == expected
+
+
+def test_a_group_shares_a_vector_among_the_largest_magnitudes():
+    basis = np.array([[0.9, 0.0, 0], [-0.8, 0.1, 0], [0.2, 0.7, 0]])
+    elements = largest_elements(basis, 9).assign(start=0)
+    assert structures(elements, 3) == [((0, 1), (2,))]
+    assert structures(elements, 9) == [((0, 1, 2), (1, 2))]
+
+
+def test_structures_one_group_apart_are_neighbours():
+    a, b, c, d = (0, 1), (2,), (3, 4), (5,)
+    nodes, edges = network([(a, b), (a, b), (a, c), (a, c, d), (d,)], np.array([0.1, 0.3, 0, 0, 0]))
+    assert nodes["bases"].tolist() == [2, 1, 1, 1] and nodes["accuracy"][0] == pytest.approx(0.2)
+    assert edges.to_numpy().tolist() == [[0, 1], [1, 2]]
+    assert share_in_common([(a, b), (a, b, c, d)]) == 0.75
+
+
+def test_null_bases_have_distinct_seen_groups_and_as_many_elements():
+    bases = [((0, 1), (2,), (3,)), ((0, 1), (4, 5)), ((2,), (6, 7, 8))] * 20
+    drawn = random_structures(bases, 0)
+    assert {sum(map(len, basis)) for basis in drawn} == {4}
+    assert all(len(set(basis)) == len(basis) for basis in drawn)
+    assert set(drawn) > set(bases)
+
+
+SOCIETY = Society(family=np.array([0, 0, 1, 1, 2, 3]), has_role=np.arange(6) == 4, is_focal=np.arange(6) == 5)
+
+
+@pytest.mark.parametrize(
+    ("group", "category"),
+    [
+        ((4,), 0),
+        ((0, 1, 4), 0),
+        ((0, 1), 1),
+        ((0, 1, 2, 3), 1),
+        ((5,), 2),
+        ((2, 3, 5), 2),
+        ((0,), None),
+        ((0, 5), None),
+    ],
+)
+def test_social_categories(group, category):
+    assert SOCIETY.categorise(np.array([group]))[0].tolist() == [index == category for index in range(3)]
+
+
+def test_social_nulls_match_counting():
+    table = social_table([((0, 1),)] * 30, SOCIETY, np.array([1, 1, 1, 1, 0, 0.0]), 400, 0)
+    kin = table[table["category"] == "kin"].set_index("bases")
+    assert kin["share"][:3].tolist() == pytest.approx([1, 2 / 15, 2 / 6], abs=0.015)
+    # Thirty copies of one pair are one piece of evidence.
+    assert kin.at["relabelled", "p"] == pytest.approx(2 / 15, abs=0.05)
