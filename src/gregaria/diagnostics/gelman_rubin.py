@@ -32,6 +32,8 @@ def gelman_rubin(chains: ArrayLike, autoburnin: bool = True) -> GelmanRubin:
         raise GregariaError("gelman_rubin needs finite draws, but some are NaN or infinite.")
     if autoburnin:
         draws = draws[:, -(draws.shape[1] // 2) :]
+    # Neither factor depends on origin or unit; this way a constant is exactly zero, whatever the rounding.
+    draws = (draws - draws[0, 0]) / np.maximum(np.ptp(draws, axis=(0, 1)), np.finfo(float).tiny)
     with np.errstate(divide="ignore", invalid="ignore"):
         return GelmanRubin(*_univariate(draws), mpsrf=_multivariate(draws))
 

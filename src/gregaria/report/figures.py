@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 from gregaria.atomic import write_atomically
 from gregaria.report.section import Plot
@@ -29,7 +31,7 @@ _STYLE: dict[Any, Any] = {
     "axes.linewidth": 0.5,
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.prop_cycle": mpl.rcsetup.cycler(color=PALETTE),
+    "axes.prop_cycle": cycler(color=PALETTE),
     "figure.labelsize": 7,
     "lines.linewidth": 1.0,
     "lines.markersize": 3,
@@ -47,6 +49,21 @@ _UNDATED = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
 
 def new_figure(width: float, height: float) -> Figure:
     return Figure(figsize=(width, height), layout="constrained")
+
+
+def panel_rows(count: int, height: float, most_across: int = 4) -> tuple[Figure, list[Axes]]:
+    """A figure of `count` panels, in rows that are each `height` inches tall."""
+    rows = -(-count // most_across)
+    columns = -(-count // rows)
+    figure = new_figure(COLUMN if columns == 1 else PAGE, rows * height + 0.3)
+    cells = figure.add_gridspec(rows, columns)
+    return figure, [figure.add_subplot(cells[divmod(index, columns)]) for index in range(count)]
+
+
+def add_key(figure: Figure, key: str) -> None:
+    """A note under the figure, so that its marks are explained wherever the file goes."""
+    if key:
+        figure.supxlabel(key, x=0.01, ha="left")
 
 
 def shorten(name: str, length: int = 24) -> str:

@@ -13,6 +13,12 @@ from gregaria.atomic import write_atomically
 # reading can take exactly one away; a plain signed number is harmless.
 _FORMULA = re.compile(r"(?![+-]\d+(\.\d+)?\Z)'*\s*[=+\-@]")
 
+# The columns in which a user's own names appear.
+NAMES = (
+    *("treatment", "treatment_a", "treatment_b", "parameter", "covariate", "term", "level_a", "level_b"),
+    *("replicates", "adjusted_for", "not_separated_from", "experiment", "set", "reference", "changed"),
+)
+
 
 def write_table(path: Path, table: pd.DataFrame) -> None:
     """Missing values are blank, truth values TRUE or FALSE, and a would-be formula gains an apostrophe."""
@@ -23,14 +29,13 @@ def write_table(path: Path, table: pd.DataFrame) -> None:
     write_atomically(path, cells.to_csv(index=False, lineterminator="\n").encode())
 
 
-def read_table(path: Path, text: Iterable[str] = ("treatment",)) -> pd.DataFrame:
+def read_table(path: Path, text: Iterable[str] = NAMES) -> pd.DataFrame:
     """The inverse of `write_table`. Columns listed in `text` stay text even if they hold 007 or TRUE."""
     table = pd.read_csv(
         path,
         dtype=dict.fromkeys(text, str),
         keep_default_na=False,
         na_values=[""],
-        float_precision="round_trip",
         low_memory=False,
     )
     for column in table.select_dtypes(exclude=["number", "bool"]):

@@ -19,7 +19,7 @@ class Comparisons(_Named):
     labels: tuple[str, ...] = ()  # only name a treatment, and are never analysed
     blocks: tuple[str, ...] = ()  # batches, within which treatments are compared
     categories: tuple[str, ...] = ()  # numbers that are not quantities
-    ordered: dict[str, tuple[str, ...]] = {}  # text with an order: its levels, lowest first
+    ordered: dict[str, tuple[str, ...]] = Field(default={})  # text with an order: its levels, lowest first
     permutations: int = Field(1999, ge=99, le=100_000)
 
     @model_validator(mode="after")
@@ -37,8 +37,10 @@ class Comparisons(_Named):
 class ParameterSet(_Named):
     """Changes to an experiment's baseline. `values` has the last word."""
 
-    values: dict[str, float] = {}
-    at: dict[str, Literal["lowest", "highest"]] = {}  # the regression's expectation at these extremes
+    values: dict[str, float] = Field(default={})
+    at: dict[str, Literal["lowest", "highest"]] = Field(
+        default={}
+    )  # the regression's expectation at these extremes
     vary: tuple[str, ...] = ()  # the parameters that follow `at`; all of them if none is listed
 
     @model_validator(mode="after")
@@ -53,7 +55,7 @@ class Experiment(_Named):
     males: int = Field(10, ge=0, le=255)
     females: int = Field(10, ge=0, le=255)
     patches: int = Field(4, ge=2, le=64)
-    baseline: dict[str, float] = {}  # a parameter left out takes its mean over the treatments
+    baseline: dict[str, float] = Field(default={})  # a parameter left out takes its mean over the treatments
     sets: dict[str, ParameterSet] = Field(min_length=2, max_length=20)
     contrasts: tuple[tuple[str, str], ...] = ()  # [reference, changed]; every pair if none is listed
     plot: tuple[str, ...] = ()  # the outcomes to draw; all of them if none is listed
@@ -72,7 +74,7 @@ class Experiments(_Named):
     replicates: int = Field(30, ge=2, le=10_000)
     samples: int = Field(20, ge=2, le=1000)
     posterior: Literal["full", "mfHigh", "mfLow"] = "full"  # from which means and expectations are taken
-    designs: dict[str, Experiment] = {}
+    designs: dict[str, Experiment] = Field(default={})
 
 
 class Report(_Named):

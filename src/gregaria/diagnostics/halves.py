@@ -1,0 +1,38 @@
+"""The mirrored halves of the posterior: mfHigh, where a_mf > a_fm, and mfLow (Foley et al. 2015, §1.5)."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+FULL, HIGH, LOW = MODELS = ("full", "mfHigh", "mfLow")
+FEWEST_TO_DESCRIBE = 100  # draws in a half
+
+
+def mirrored_pair(draws: Mapping[str, np.ndarray], tied: Mapping[str, str]) -> tuple[str, str] | None:
+    """The fitted parameters that hold a_mf and a_fm, if there are two."""
+    a_mf, a_fm = tied.get("a_mf", "a_mf"), tied.get("a_fm", "a_fm")
+    return (a_mf, a_fm) if a_mf != a_fm and a_mf in draws and a_fm in draws else None
+
+
+def split(draws: Mapping[str, np.ndarray], tied: Mapping[str, str]) -> dict[str, np.ndarray]:
+    """For each model, which (chain, draw) belong to it."""
+    members = {FULL: np.ones(next(iter(draws.values())).shape, bool)}
+    if pair := mirrored_pair(draws, tied):
+        high = draws[pair[0]] > draws[pair[1]]
+        members |= {HIGH: high, LOW: ~high}
+    return members
+
+
+def even_chains(members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """An index that makes a (chain, draw) array of a half, in which chains spend unequal times.
+
+    Chains are cut to the length that keeps the most draws in two or more of them; shorter ones are left out.
+    """
+    lengths = members.sum(axis=1)
+    descending = np.sort(lengths)[::-1]
+    kept = descending * np.arange(1, len(lengths) + 1)
+    kept[0] = 0
+    length = descending[kept.argmax()] if kept.any() else 0
+    chains = np.flatnonzero(lengths >= max(length, 1))
+    draws = np.argsort(~members[chains], axis=1, kind="stable")[:, :length]
+    return chains[:, None], draws
