@@ -21,12 +21,16 @@ NAMES = (
 
 
 def write_table(path: Path, table: pd.DataFrame) -> None:
+    write_atomically(path, table_as_text(table).encode())
+
+
+def table_as_text(table: pd.DataFrame) -> str:
     """Missing values are blank, truth values TRUE or FALSE, and a would-be formula gains an apostrophe."""
     cells = table.copy()
     for column in table.select_dtypes(exclude="number"):
         cells[column] = table[column].astype(object).map(_as_cell)
     cells = cells.rename(columns=_as_cell)
-    write_atomically(path, cells.to_csv(index=False, lineterminator="\n").encode())
+    return cells.to_csv(index=False, lineterminator="\n")
 
 
 def read_table(path: Path, text: Iterable[str] = NAMES) -> pd.DataFrame:

@@ -1,0 +1,3 @@
+from gregaria.cli import main
+
+main()

@@ -1,0 +1,23 @@
+"""`gregaria stats`."""
+
+import sys
+from pathlib import Path
+
+import pandas as pd
+
+from gregaria.patches.statistics import STATISTICS, measure
+from gregaria.planning.fittings import arenas_of
+from gregaria.planning.study import cautions_about
+from gregaria.storage.tables import table_as_text
+from gregaria.study.model_settings import Model
+from gregaria.study.read_census import read_census
+
+
+def print_statistics(path: Path, treatments: Path | None, min_group_size: int | None) -> None:
+    census = read_census(path, treatments, min_group_size=min_group_size)
+    model = Model(min_group_size=min_group_size)
+    arenas = arenas_of(census, model)
+    for caution in cautions_about(census, model, next(iter(arenas.values())).covariance_offset):
+        print(f"Note: {caution}", file=sys.stderr)
+    rows = [{"treatment": t.name, **measure(t.counts, arenas[t.name])} for t in census.treatments]
+    print(table_as_text(pd.DataFrame(rows, columns=["treatment", *STATISTICS])), end="")

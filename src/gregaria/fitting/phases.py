@@ -1,0 +1,124 @@
+"""Annealing, then the tolerance and proposal, then the fixed-ε chains."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from gregaria.errors import GregariaError
+from gregaria.fitting.checkpoints import Journal
+from gregaria.fitting.problem import Arrays, Problem
+from gregaria.fitting.stored_chains import complete_chains
+from gregaria.inference import annealing
+from gregaria.inference.chains import EPSILON, PARAMETERS, Chains
+from gregaria.inference.learning import Population, learn
+from gregaria.inference.mixture import Parts
+from gregaria.inference.target import distances
+from gregaria.inference.tuning import Tuning, tune_learned, tune_random_walk
+from gregaria.planning.fitting import ANNEALING, SAMPLING, TOLERANCE
+from gregaria.study.limits import MOST_CHAINS, MOST_DRAWS
+
+BURN_IN_DRAWS = 20  # few are needed: a chain starts from the learning rounds' estimate of the posterior
+_FEWEST_DRAWS = 10
+_FEWEST_HITS = 20
+_MOST_ANNEALED_DRAWS = 200  # a chain, passed on to the learning rounds
+
+
+@dataclass(frozen=True)
+class Tuned:
+    epsilon: float
+    annealing_epsilon: float
+    tuning: Tuning
+    starts: np.ndarray
+    simulations: int
+
+
+def annealed_chains(problem: Problem, numbers: Sequence[int]) -> Iterator[Chains]:
+    settings = problem.fitting.annealing
+    sampler = annealing.annealing_sampler(problem.target, settings["epsilon_mean"], settings["burn_in"])
+
+    def starts(group: Sequence[int]) -> np.ndarray:
+        return annealing.starts_from_prior(sampler, [problem.key(ANNEALING, n, "start") for n in group])
+
+    return complete_chains(
+        problem, ANNEALING, sampler, starts, numbers, settings["iterations"] // annealing.THIN
+    )
+
+
+def tuned(problem: Problem) -> Tuned:
+    def distances_of(theta: np.ndarray, keys: np.ndarray) -> np.ndarray:
+        return distances(problem.target, problem.simulate(theta, keys))
+
+    kept = problem.stored(TOLERANCE, distances_of, partial(_tune, problem))
+    parts = Parts(*(kept[name] for name in Parts._fields))
+    tuning = Tuning(
+        parts, kept["steps"], float(kept["step_share"]), float(kept["shortest"]), int(kept["thin"])
+    )
+    epsilons = float(kept["epsilon"]), float(kept["annealing_epsilon"])
+    return Tuned(*epsilons, tuning, kept["starts"], int(kept["simulations"]))
+
+
+def sampled_chains(problem: Problem, frozen: Tuned, numbers: Sequence[int], draws: int) -> Iterator[Chains]:
+    """Each has `draws` after its BURN_IN_DRAWS."""
+    sampler = frozen.tuning.sampler(problem.target, frozen.epsilon, thin_of(problem, frozen))
+    return complete_chains(
+        problem, SAMPLING, sampler, lambda group: frozen.starts[list(group)], numbers, BURN_IN_DRAWS + draws
+    )
+
+
+def thin_of(problem: Problem, frozen: Tuned) -> int:
+    return problem.fitting.sampling["thin"] or frozen.tuning.thin
+
+
+def round_lengths(problem: Problem, frozen: Tuned) -> list[int]:
+    """Draws a chain after each round: first those asked for, then a third more at a time, within budget."""
+    settings = problem.fitting.sampling
+    cost = settings["chains"] * thin_of(problem, frozen)
+    most = min(settings["budget"] // cost - BURN_IN_DRAWS, MOST_DRAWS)
+    if most < _FEWEST_DRAWS:
+        raise GregariaError(
+            f"Treatment {problem.fitting.treatment!r}: at ε = {frozen.epsilon:.3g} a draw takes "
+            f"{thin_of(problem, frozen):,} proposals, so sampling.budget cannot pay for {_FEWEST_DRAWS} a chain. "
+            f"Raise it to at least {cost * (BURN_IN_DRAWS + _FEWEST_DRAWS):,}, or raise sampling.epsilon."
+        )
+    lengths = [min(settings["draws"], most)]
+    while lengths[-1] < most:
+        lengths.append(min(lengths[-1] * 4 // 3, most))
+    return lengths
+
+
+def _tune(problem: Problem, journal: Journal) -> Arrays:
+    fitting, settings = problem.fitting, problem.fitting.sampling
+    settled = fitting.annealing["burn_in"] // annealing.THIN
+    epsilons, visited = [], []
+    for chains in annealed_chains(problem, range(fitting.annealing["chains"])):
+        epsilons.append(chains.draws[:, settled:, EPSILON].copy())
+        every = chains.draws.shape[1] // _MOST_ANNEALED_DRAWS + 1
+        visited.append(
+            chains.draws[:, settled // 4 :: every, PARAMETERS:][..., : len(fitting.parameters)].copy()
+        )
+    suggested = float(np.percentile(np.concatenate(epsilons), fitting.annealing["percentile"]))
+
+    population = Population(problem.target, journal, np.random.default_rng(problem.key(TOLERANCE)))
+    least = (settings["epsilon"], 0) if settings["epsilon"] else (suggested, settings["min_hit_rate"])
+    epsilon, parts = learn(
+        population, np.vstack(np.concatenate(visited)), *least, settings["learning_simulations"]
+    )
+    if (hits := population.within(epsilon).stop) < _FEWEST_HITS:
+        raise GregariaError(
+            f"Treatment {fitting.treatment!r}: no chain could move at ε = {epsilon:.3g}. Only {hits} of "
+            f"{journal.simulations:,} simulations aimed at the data came that close; the nearest was at "
+            f"{population.distance[0]:.3g}, and annealing suggests {suggested:.3g}. Raise sampling.epsilon, "
+            "or leave it and sampling.min_hit_rate at their defaults."
+        )
+    walking = settings["proposal"] == "random_walk"
+    tuning = tune_random_walk(population, epsilon) if walking else tune_learned(population, parts, epsilon)
+
+    rows = population.random.permutation(population.posterior_rows(epsilon, MOST_CHAINS))
+    theta = population.theta[rows]
+    starts = np.column_stack(
+        [population.distance[rows], theta, problem.simulate(theta, population.keys[rows])]
+    )
+    arrays = {**vars(tuning), **tuning.parts._asdict(), "epsilon": epsilon, "annealing_epsilon": suggested}
+    return {name: np.asarray(value) for name, value in arrays.items() if name != "parts"} | {"starts": starts}

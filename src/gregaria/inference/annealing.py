@@ -1,0 +1,45 @@
+"""Chains from the prior that each carry their own ε, and the tolerance that they suggest."""
+
+import itertools
+
+import numpy as np
+
+from gregaria.inference.chains import Sampler, Tolerance
+from gregaria.inference.mixture import draws_within_prior, prepare, prior_only
+from gregaria.inference.proposals import Proposal
+from gregaria.inference.target import Target
+
+THIN = 25
+_FIRST_MEAN_FACTOR = 20
+_STEP_SHARE = 0.95  # the rest are draws from the prior, which free a chain from a poor basin
+_LONGEST_STEP = 0.3  # of the prior's width
+_SHORTEST = 0.03
+
+
+def annealing_sampler(target: Target, epsilon_mean: float, burn_in: int) -> Sampler:
+    """Cools during the first half of the burn-in, and settles during the second."""
+    size = len(target.low)
+    proposal = Proposal(
+        prepare(prior_only(size), target),
+        _STEP_SHARE,
+        _step_kinds(size) * _LONGEST_STEP * (target.high - target.low)[:, None],
+        _SHORTEST,
+    )
+    tolerance = Tolerance(0.0, float(epsilon_mean), float(epsilon_mean * _FIRST_MEAN_FACTOR), burn_in // 2)
+    return Sampler(target, proposal, tolerance, THIN)
+
+
+def starts_from_prior(sampler: Sampler, keys: list[np.uint64]) -> np.ndarray:
+    """A chain starts infinitely far off, so that it accepts its first proposal."""
+    target, prior = sampler.target, sampler.proposal.mixture
+    theta = [draws_within_prior(prior, target, key, 1)[0][0] for key in keys]
+    unknown = np.full((len(keys), len(target.observed)), np.nan)
+    return np.column_stack([np.full(len(keys), np.inf), theta, unknown])
+
+
+def _step_kinds(size: int) -> np.ndarray:
+    """Along one parameter, along a diagonal of two (which follows ridges), or in any direction."""
+    axes = np.eye(size)
+    diagonals = [a + sign * b for a, b in itertools.combinations(axes, 2) for sign in (1, -1)]
+    lines = [np.outer(direction, axes[0]) for direction in [*axes] * size + diagonals]
+    return np.array(lines + [axes / 2] * (len(lines) // 2 + 1))

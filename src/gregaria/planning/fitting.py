@@ -1,0 +1,89 @@
+"""One treatment's fit: all that determines each of its stages, and where each keeps its work."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from gregaria.patches.arena import Arena
+from gregaria.patches.law import Law
+from gregaria.planning.naming import fingerprint
+
+# Raise it with any change that alters a draw, so that stored chains are never mixed with new ones.
+ALGORITHM_VERSION = 1
+STAGES = PILOT, ANNEALING, TOLERANCE, SAMPLING = "pilot", "annealing", "tolerance", "sampling"
+# The settings that each stage adds. Numbers and lengths of chains count only for the stage that reads them.
+_SETTINGS = {
+    PILOT: {},
+    ANNEALING: {"annealing": ("burn_in", "epsilon_mean")},
+    TOLERANCE: {
+        "annealing": ("chains", "iterations", "percentile"),
+        "sampling": ("epsilon", "min_hit_rate", "proposal", "learning_simulations"),
+    },
+    SAMPLING: {"sampling": ("thin",)},
+}
+
+
+@dataclass(frozen=True)
+class Fitting:
+    """Plain values only: it travels to a job as JSON."""
+
+    folder: str
+    treatment: str
+    seed: int
+    arena: dict[str, Any]
+    model: dict[str, Any]  # law (its text, or None for the default), priors, fixed, tied, absent, statistics
+    observed: dict[str, float]
+    scale: dict[str, float | None]  # of each statistic in the distance; the pilot stage fills in None
+    scale_rule: str
+    annealing: dict[str, Any]
+    sampling: dict[str, Any]
+    algorithm: int = ALGORITHM_VERSION
+
+    @classmethod
+    def from_json(cls, text: str) -> "Fitting":
+        return cls(**json.loads(text))
+
+    def to_json(self) -> str:
+        return json.dumps(vars(self))
+
+    @property
+    def law(self) -> Law:
+        return Law(self.model["law"]) if self.model["law"] else Law.read()
+
+    @property
+    def parameters(self) -> list[str]:
+        return list(self.model["priors"])
+
+    @property
+    def needs_pilot(self) -> bool:
+        return None in self.scale.values()
+
+    def build_arena(self) -> Arena:
+        return Arena(**self.arena)
+
+    def provenance(self, stage: str) -> dict[str, Any]:
+        arena = self.arena if "persistence" in self.scale else self.arena | {"gaps": []}
+        facts = {name: getattr(self, name) for name in ("algorithm", "treatment", "seed", "model", "scale")}
+        facts |= {
+            "stage": stage,
+            "arena": arena,
+            "observed": {name: self.observed[name] for name in self.scale},
+        }
+        for earlier in STAGES[: STAGES.index(stage) + 1]:
+            for section, keys in _SETTINGS[earlier].items():
+                facts |= {f"{section}.{key}": getattr(self, section)[key] for key in keys}
+        return facts
+
+    def stage_name(self, stage: str) -> str:
+        return f"{stage}-{fingerprint(self.provenance(stage))}"
+
+    def stage_folder(self, stage: str) -> Path:
+        return Path(self.folder, self.stage_name(stage))
+
+    def chain_count(self, stage: str) -> int:
+        return getattr(self, stage)["chains"]
+
+
+def chain_file(stage_folder: Path, chain: int) -> Path:
+    return stage_folder / f"chain-{chain:03d}.h5"

@@ -1,0 +1,52 @@
+"""Which parameters are fitted in an arena, and within what bounds."""
+
+import math
+from functools import cache
+from typing import Any
+
+from gregaria.errors import GregariaError
+from gregaria.patches.law import PACE, Animals, Law
+from gregaria.patches.law_checks import influential_parameters
+from gregaria.study.model_settings import Model
+
+_influential = cache(lambda law, priors, arena: influential_parameters(law, dict(priors), arena))
+
+
+def parameters_in(arena: Animals, model: Model, law: Law) -> dict[str, Any]:
+    """The priors of those that are fitted; those that are fixed or tied; and those that do nothing here."""
+    pace = {PACE: (0.0, math.log(model.moves_per_sample))} if model.fit_pace else {}
+    _check_names(model, [*law.parameters, *pace])
+    priors = law.priors | pace | model.priors
+    if pace and not pace[PACE][0] <= priors[PACE][0] < priors[PACE][1] <= pace[PACE][1] + 1e-3:
+        raise GregariaError(
+            f"model.priors: {PACE} must lie within 0 and {pace[PACE][1]:.3f}, the logarithm of "
+            "model.moves_per_sample. Raise that setting to allow a faster pace."
+        )
+    acting = [*_influential(law, tuple(priors.items()), arena), *pace]
+    tied = {name: other for name, other in model.tied.items() if name in acting}
+    fixed = {name: value for name, value in model.fixed.items() if name in acting}
+    fitted = [name for name in priors if name in {*acting, *tied.values()} - {*model.fixed, *model.tied}]
+    if not fitted:
+        raise GregariaError("model.fixed: no parameter is left to fit. Free at least one.")
+    return {
+        "priors": {name: list(priors[name]) for name in fitted},
+        "fixed": fixed,
+        "tied": tied,
+        "absent": [name for name in priors if name not in {*fitted, *fixed, *tied}],
+    }
+
+
+def _check_names(model: Model, known: list[str]) -> None:
+    named = {"priors": model.priors, "fixed": model.fixed, "tied": [*model.tied, *model.tied.values()]}
+    for setting, names in named.items():
+        for name in names:
+            if name not in known or (name == PACE and setting != "priors"):
+                raise GregariaError(
+                    f"model.{setting}: {name!r} is not one of {', '.join(known)}. Correct it."
+                )
+    for name, other in model.tied.items():
+        if name in model.fixed or other in model.fixed or other in model.tied:
+            raise GregariaError(
+                f"model.tied: {name} is tied to {other}, but one of them is also fixed or tied. "
+                "Tie each parameter straight to one that is fitted."
+            )

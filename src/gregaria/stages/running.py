@@ -1,0 +1,18 @@
+"""How every stage's process starts and ends."""
+
+import logging
+import sys
+from collections.abc import Callable
+
+from gregaria.errors import GregariaError
+
+
+def run_stage(main: Callable[..., None]) -> None:
+    """Call `main` on the command's arguments. What the user can mend is the log's last line."""
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    logging.getLogger("gregaria").setLevel(logging.INFO)
+    try:
+        main(*sys.argv[1:])
+    except (GregariaError, OSError) as error:
+        print(f"Error: {error}", flush=True)
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,11 @@
+"""Settings of how jobs run. None of them changes a result."""
+
+from pydantic import Field
+
+from gregaria.study.strict import Section
+
+
+class Jobs(Section):
+    ranks: int = Field(1, ge=1, le=1000)
+    launcher: str | None = None  # of several ranks; by default srun on a cluster and mpiexec elsewhere
+    checkpoint_seconds: float = Field(60, gt=0)
