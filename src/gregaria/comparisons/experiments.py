@@ -14,7 +14,10 @@ from gregaria.patches.simulator import Simulator
 from gregaria.patches.statistics import STATISTICS, absent_statistics
 from gregaria.study.analysis_settings import Experiment
 
-CONTRAST_COLUMNS = ["reference", "changed", "outcome", "estimate", "lower", "upper", "std_error", "t", "df"]
+CONTRAST_COLUMNS = [
+    *("reference", "changed", "outcome"),
+    *("estimate", "lower", "upper", "std_error", "t", "df", "p_value"),
+]
 _LONGEST_LOG_CLOCK = 300  # beyond it the clock's square overflows, and only its logarithm is given
 
 
@@ -31,7 +34,7 @@ def simulate_set(
     outcomes["log_clock"] = runs.log_clock
     if arena.males and arena.females:
         outcomes["male_share"] = runs.male_share
-    return outcomes
+    return outcomes.set_axis(pd.RangeIndex(1, replicates + 1, name="replicate"))
 
 
 def contrast_sets(experiment: Experiment, outcomes: Mapping[str, pd.DataFrame]) -> list[dict]:

@@ -1,6 +1,6 @@
 """An experiment's parameter values: given outright, or taken from the fitted study (§1.9)."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -22,18 +22,16 @@ def resolve(
     parameters: Sequence[str],
     summary: pd.DataFrame,
     regressions: pd.DataFrame,
-    irrelevant: Collection[str] = (),
 ) -> dict[str, Value]:
-    """`summary` and `regressions` hold one model's rows. The `irrelevant` belong to a sex that is absent."""
-    by_parameter = {name: summary[summary["parameter"] == name] for name in parameters}
+    """`summary` and `regressions` hold one model's rows."""
 
     def value_of(name: str) -> Value:
-        rows = by_parameter[name]
+        rows = summary[summary["parameter"] == name]
         fitted = rows[rows["status"] == "fitted"]
         follows = changes.at and (name in changes.vary if changes.vary else len(fitted) > 0)
         if name in changes.values:
             return Value(changes.values[name], "given")
-        if follows and name not in irrelevant:
+        if follows:
             return _expectation(name, changes, regressions)
         if name in experiment.baseline:
             return Value(experiment.baseline[name], "given")
@@ -46,7 +44,7 @@ def resolve(
             return Value(other.value, f"tied to {tied.iloc[0]}", other.unconverged)
         raise UnsupportedError(f"no treatment estimates {name}: give its value under `baseline`")
 
-    return {name: value_of(name) for name in parameters if name not in irrelevant}
+    return {name: value_of(name) for name in parameters}
 
 
 def _expectation(name: str, changes: ParameterSet, regressions: pd.DataFrame) -> Value:

@@ -34,6 +34,7 @@ def counts_section(results: Results) -> Section:
         findings.append(
             Finding("Counts", f"The analysis leaves out {counted(len(census.left_out), 'sample')}.")
         )
+    findings += [Finding("Counts", caution, warning=True) for caution in census.cautions]
     return Section("Raw counts", blocks, findings)
 
 

@@ -15,6 +15,7 @@ from gregaria.storage.tables import read_table, write_table
 from gregaria.study.analysis_settings import Report
 
 MOST_ROWS = 500  # of a table on the page
+_LEADING = ["Convergence", "Model fit", "Parameters", "Differences"]  # topics of the verdict
 _PIXELS_PER_INCH = 150  # so that type of 7 points reads well on a screen
 
 
@@ -32,6 +33,9 @@ def write_page(results: Path, sections: Sequence[Section], settings: Report) -> 
         for number, section in enumerate(sections, 1)
         for finding in section.findings
     ]
+    findings.sort(
+        key=lambda pair: _LEADING.index(pair[1].topic) if pair[1].topic in _LEADING else len(_LEADING)
+    )
     _index_figures(results / "figures", sections, settings.figure_format)
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("gregaria.report"), autoescape=True, trim_blocks=True

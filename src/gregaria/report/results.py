@@ -22,8 +22,9 @@ PER_FIGURE = 30  # treatments
 
 
 class Results:
-    def __init__(self, folder: Path, census: Census, posteriors: Iterable[Path]) -> None:
+    def __init__(self, folder: Path, census: Census, posteriors: Sequence[Path]) -> None:
         self.folder, self.census = folder, census
+        self.last_fitted = max(path.stat().st_mtime for path in posteriors)
         self._tables: dict[str, pd.DataFrame] = {}
         self.verdicts = self.full("convergence").set_index("treatment")
         self.names: list[str] = list(self.verdicts.index)

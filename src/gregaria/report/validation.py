@@ -1,6 +1,6 @@
 """Whichever of the opt-in validation studies have been run."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -13,6 +13,7 @@ from gregaria.report.figures import BLUE, GREY, PALE, SKY, VERMILION, panel_rows
 from gregaria.report.results import Results
 from gregaria.report.section import Block, Finding, Plot, Section, Table
 from gregaria.report.wording import listing
+from gregaria.storage.tables import read_table
 
 STUDIES = ("recovery", "calibration", "sensitivity")
 _PUBLISHED = {"parameter": "Foley et al. (2015), §1.7", "estimates": 70, "covered": 69, "coverage": 69 / 70}
@@ -20,7 +21,9 @@ _PUBLISHED_QUARTILES = (0.21, 0.36, 0.23, 0.20)
 _RANK_BINS = 10
 
 
-def validation_section(results: Results, studies: Mapping[str, pd.DataFrame]) -> Section:
+def validation_section(results: Results) -> Section:
+    paths = {name: results.folder / "validation" / f"{name}.csv" for name in STUDIES}
+    studies = {name: read_table(path) for name, path in paths.items() if path.exists()}
     blocks: list[Block] = []
     if "recovery" in studies:
         runs = studies["recovery"]
@@ -55,6 +58,11 @@ def validation_section(results: Results, studies: Mapping[str, pd.DataFrame]) ->
         )
         names = [name for name in results.names if name in set(table["treatment"])]
         blocks += results.plots("sensitivity", caption, partial(_draw_sensitivity, table=table), names)
+    if older := [name for name in studies if paths[name].stat().st_mtime < results.last_fitted]:
+        text = (
+            f"The posteriors are newer than the {listing(older)}. Run those targets again to be sure of them."
+        )
+        findings.append(Finding("Validation", text, warning=True))
     if not blocks:
         blocks.append(
             f"None has been run. The targets {listing(STUDIES)} of `gregaria run` add it to this page."

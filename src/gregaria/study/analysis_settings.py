@@ -71,7 +71,7 @@ class Experiment(_Named):
 
 
 class Experiments(_Named):
-    replicates: int = Field(30, ge=2, le=10_000)
+    replicates: int = Field(30, ge=2, le=1000)
     samples: int = Field(20, ge=2, le=1000)
     posterior: Literal["full", "mfHigh", "mfLow"] = "full"  # from which means and expectations are taken
     designs: dict[str, Experiment] = Field(default={})

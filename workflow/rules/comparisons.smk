@@ -1,0 +1,63 @@
+"""What differs between treatments, and the in-silico experiments."""
+
+from gregaria.planning.naming import checksums
+
+# Raise it when a change to gregaria.comparisons alters the tables, so that stored ones are remade.
+COMPARISONS_ALGORITHM = 1
+
+
+def ask_to(kind, *sections, **details):
+    chosen = settings.model_dump(mode="json", include=set(sections))
+    return request(kind, {"algorithm": COMPARISONS_ALGORITHM, "settings": chosen, **details})
+
+
+COMPARE_REQUEST = ask_to(
+    "compare",
+    *("census", "treatments", "tables", "model", "seed", "comparisons"),
+    inputs=checksums(census.files),
+)
+COMPARISONS = tables("contrasts", "regressions", "sex_differences", "left_out")
+TARGETS += [COMPARE_REQUEST, *COMPARISONS]
+
+
+rule compare:
+    input:
+        request=COMPARE_REQUEST,
+        verdicts=tables("convergence"),
+        posteriors=list(POSTERIORS.values()),
+    output:
+        COMPARISONS,
+    log:
+        "logs/compare.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        **allowance(60 + len(POSTERIORS), 1500),
+    shell:
+        STAGE + "compare {input.request:q} results/tables {input.posteriors:q} 2> {log:q}"
+
+
+EXPERIMENT_REQUEST = ask_to("experiment", "experiments")
+EXPERIMENTS = tables("experiments", "experiment_sets", "experiment_contrasts", "experiments_left_out")
+if settings.experiments.designs:
+    COMPARISON_RESULTS = COMPARISONS + EXPERIMENTS
+    TARGETS += [EXPERIMENT_REQUEST, *EXPERIMENTS]
+else:
+    COMPARISON_RESULTS = COMPARISONS
+
+
+rule experiment:
+    input:
+        request=EXPERIMENT_REQUEST,
+        estimates=tables("summary", "regressions"),
+        posterior=next(iter(POSTERIORS.values())),
+    output:
+        EXPERIMENTS,
+    log:
+        "logs/experiment.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        **allowance(120, 1500),
+    shell:
+        STAGE + "experiment {input.request:q} results/tables {input.posterior:q} 2> {log:q}"
