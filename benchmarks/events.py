@@ -1,6 +1,6 @@
 """Speed and accuracy of the event models, in CPU time on one thread.
 
-python -m benchmarks.events peers [--coniii PYTHON]   fits and sampling, against SciPy, scikit-learn and ConIII
+python -m benchmarks.events peers [--coniii PYTHON]   speed against SciPy, scikit-learn and ConIII
 python -m benchmarks.events protocol [FOLDER]         the whole workflow at its defaults, on planted_groups
 python -m benchmarks.events scale EVENTS INDIVIDUALS  a sample of each kind of job, times the number of them
 python -m benchmarks.events baseline EVENTS_CSV       scikit-learn's ridge pseudolikelihood on our splits
@@ -66,7 +66,7 @@ def lbfgs_objective(events, seed):
 
 
 def learn_dictionary(events, seed):
-    learner = DictionaryLearning(events.shape[1], alpha=0.5, fit_algorithm="cd", random_state=seed)
+    learner = DictionaryLearning(events.shape[1], fit_algorithm="cd", random_state=seed)
     with warnings.catch_warnings(action="ignore"):
         learner.fit(events.astype(float))
 
@@ -90,9 +90,7 @@ def compare_spin_glasses(events, coniii):
     worst = glass.moment_errors(glass.generate(100_000)).max()
     chain = (glass.fields, glass.interactions, events[:1].copy(), STEPS_A_SAMPLE, np.random.default_rng(0))
     rate = 100_000 / timed(advance, *chain, 100_000)[0]
-    print(
-        f"spin glass          {seconds:.2f} s, worst moment {worst:.2f} standard errors; {rate:,.0f} samples/s"
-    )
+    print(f"spin glass          {seconds:.2f} s, worst z {worst:.2f}; {rate:,.0f} samples/s")
     if not coniii:
         return
     with tempfile.TemporaryDirectory() as folder:
@@ -103,10 +101,9 @@ def compare_spin_glasses(events, coniii):
             subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout.splitlines()[-1]
         )
         worst = glass.moment_errors(np.load(exchange)).max()
-    print(f"ConIII              {theirs}, worst moment {worst:.2f} standard errors")
-    print(
-        f"ours: {theirs['fit_seconds'] / seconds:.0f} times sooner, {rate / theirs['samples_a_second']:.1f} times the rate"
-    )
+    print(f"ConIII              {theirs}, worst z {worst:.2f}")
+    sooner, faster = theirs["fit_seconds"] / seconds, rate / theirs["samples_a_second"]
+    print(f"ours is fitted {sooner:.0f} times sooner, and sampled at {faster:.1f} times the rate")
 
 
 def peers(coniii):
@@ -121,9 +118,7 @@ def protocol(folder):
     (study / "config.yaml").write_text(json.dumps({"events": str(PLANTED), "seed": 1}))
     subprocess.run([Path(sys.executable).with_name("gregaria"), "run", "--cores", "1"], cwd=study, check=True)
     used = resource.getrusage(resource.RUSAGE_CHILDREN)
-    print(
-        f"{used.ru_utime + used.ru_stime:.0f} CPU-seconds; the largest process took {used.ru_maxrss / 1024:.0f} MB"
-    )
+    print(f"{used.ru_utime + used.ru_stime:.0f} CPU-seconds; largest process {used.ru_maxrss / 1024:.0f} MB")
 
 
 def scale(count, individuals):
@@ -159,9 +154,8 @@ def scale(count, individuals):
     tables = sample("generation", 1, generation_tables, split, chosen, plan.generated_events)
     sample("information", 1, information_table, events, [split] * plan.splits, plan.generated_events, 0)
     print(tables["event_generation"].to_string())
-    print(
-        f"{total:.0f} CPU-seconds in all; peak {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB"
-    )
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    print(f"{total:.0f} CPU-seconds in all; peak {peak:.0f} MB")
 
 
 def baseline(events_csv, seed):

@@ -8,9 +8,6 @@ import pandas as pd
 from gregaria.errors import GregariaError
 from gregaria.lanes.compiling import compiled
 
-MAX_INDIVIDUALS = 300
-MAX_EVENTS = 50_000
-
 
 def as_matrix(events: Any) -> np.ndarray:
     """An array or DataFrame of presence and absence, as contiguous bytes."""
@@ -33,15 +30,6 @@ def as_matrix(events: Any) -> np.ndarray:
             "move the events' names to the index."
         )
     return np.ascontiguousarray(present, np.uint8)
-
-
-def check_size(events: int, individuals: int, source: str = "The table") -> None:
-    if individuals > MAX_INDIVIDUALS or events > MAX_EVENTS:
-        raise GregariaError(
-            f"{source} has {individuals:,} individuals and {events:,} events; the limits are "
-            f"{MAX_INDIVIDUALS} and {MAX_EVENTS:,}. Check that the rows are events, then leave out rarely "
-            "seen individuals or analyse periods apart."
-        )
 
 
 def non_empty(events: np.ndarray) -> np.ndarray:

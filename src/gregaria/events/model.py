@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from gregaria.errors import GregariaError
-from gregaria.events.matrix import as_matrix, check_size, non_empty
+from gregaria.events.limits import check_size
+from gregaria.events.matrix import as_matrix, non_empty
 from gregaria.events.trials import Trials
 
 _CANDIDATES_AT_ONCE = 8192

@@ -1,35 +1,14 @@
 """Do the groups follow roles and kinship? (the paper's Figure S8)"""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from gregaria.events.basis_space import Structure
+from gregaria.events.society import CATEGORIES, Society
 
-CATEGORIES = ("role", "kin", "focal_and_kin")
 SOCIAL_COLUMNS = ["bases", "category", "share", "sd", "null_sd", "p"]
-
-
-@dataclass(frozen=True)
-class Society:
-    """An entry for each individual."""
-
-    family: np.ndarray  # a number that relatives share and no one else has
-    has_role: np.ndarray
-    is_focal: np.ndarray
-
-    def categorise(self, groups: np.ndarray) -> np.ndarray:
-        """From (group, member) to (group, category). A group counts in the first category that it fits.
-
-        A group is of kin if each member has a relative in it, so it may join several families.
-        """
-        families = self.family[groups]
-        has_relative = (families[:, :, None] == families[:, None, :]).sum(axis=2) > 1
-        role, kin = self.has_role[groups].any(axis=1), has_relative.all(axis=1)
-        focal = (has_relative | self.is_focal[groups]).all(axis=1)
-        return np.column_stack([role, kin & ~role, focal & ~kin & ~role])
 
 
 def social_table(

@@ -15,6 +15,9 @@ ENERGY_STEPS = 24
 
 _FIT_MOMENTUM = 0.8
 _ENERGY_MOMENTUM = 0.7
+# A basis that moves more slowly than its codes ends in deeper minima; much slower, in dense ones
+# that spread each group over many vectors.
+_BASIS_STEP = 0.8
 _MAX_FIT_STEPS = 1000
 _RELATIVE_TOLERANCE = 1e-5
 _STEPS_BETWEEN_CHECKS = 10
@@ -190,7 +193,7 @@ def _descend(
 ) -> float:
     for _ in range(_STEPS_BETWEEN_CHECKS):
         gradient, curvature = step_all_codes(basis, codes, code_velocity, events, sparsity, momentum)
-        basis_velocity[:] = _single(momentum) * basis_velocity - gradient / curvature
+        basis_velocity[:] = _single(momentum) * basis_velocity - _single(_BASIS_STEP) * gradient / curvature
         basis += basis_velocity
         norm = _single(np.sqrt((basis * basis).sum()))
         basis /= norm

@@ -3,17 +3,20 @@
 import logging
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 
 from gregaria.errors import GregariaError
-from gregaria.events.matrix import check_size
-from gregaria.events.social import Society
+from gregaria.events.limits import check_size
+from gregaria.events.society import Society
 from gregaria.study.cells import fold, is_missing, natural_key
 from gregaria.study.event_settings import EventAnalysis
 from gregaria.study.events_layouts import EVENT_HEADINGS, Attendance, presence, read_attendance
 from gregaria.study.table import Table, read_table
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MIN_EVENTS, MIN_INDIVIDUALS = 8, 3
 # Prediction tries every individual in the place of every participant of every event.
@@ -29,7 +32,9 @@ class EventTable:
     matrix: np.ndarray  # (event, individual), 0 or 1
     society: Society | None  # None if no kin, role or focal individual is known
 
-    def to_frame(self) -> pd.DataFrame:
+    def to_frame(self) -> "pd.DataFrame":
+        import pandas as pd  # every load of the Snakefile reads the events, and needs no frame
+
         return pd.DataFrame(self.matrix, index=list(self.events), columns=list(self.individuals))
 
 
@@ -158,9 +163,9 @@ def _society(
         return None
 
     blank = [""] * len(names)
-    families = pd.factorize(np.array([None if is_missing(cell) else cell for cell in kin or blank]))[0]
+    kin = kin or blank
     return Society(
-        family=np.where(families < 0, -1 - np.arange(len(names)), families),
+        family=np.array([own if is_missing(cell) else kin.index(cell) for own, cell in enumerate(kin)]),
         has_role=np.array([_marks_a_role(cell, analysis.role_values) for cell in roles or blank]),
         is_focal=np.array([name == focal for name in names]),
     )

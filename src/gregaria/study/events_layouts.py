@@ -8,7 +8,7 @@ from itertools import compress
 import numpy as np
 
 from gregaria.errors import GregariaError
-from gregaria.events.matrix import check_size
+from gregaria.events.limits import check_size
 from gregaria.study.cells import parse_number
 from gregaria.study.event_settings import EventAnalysis
 from gregaria.study.table import Table
