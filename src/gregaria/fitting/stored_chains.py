@@ -39,12 +39,9 @@ class _ChainFiles:
         self._files: list[tuple[Any, dict]] = [
             (chain_file(folder, n), provenance | {"chain": n}) for n in numbers
         ]
-        for row, (path, own) in enumerate(self._files):
-            if stored := read_record(path, own):
-                kept = stored["draws"][: chains.draws.shape[1]]
-                chains.draws[row, : len(kept)] = kept
-                chains.states[row], chains.discarded[row] = stored["state"], stored["discarded"]
         self._saved = chains.states[:, ITERATION].copy()
+        for row in range(len(numbers)):
+            self._catch_up(row)
 
     def complete(self) -> None:
         simulator, timer = self._problem.simulator, self._problem.timer
@@ -55,14 +52,27 @@ class _ChainFiles:
             timer.tick(self._save, self._progress)
         self._save()
 
+    def _catch_up(self, row: int) -> bool:
+        """Take up the stored chain if it is at least as far on."""
+        chains, stored = self._chains, read_record(*self._files[row])
+        if stored is None or stored["state"][ITERATION] < chains.states[row, ITERATION]:
+            return False
+        kept = stored["draws"][: chains.draws.shape[1]]
+        chains.draws[row, : len(kept)] = kept
+        chains.states[row], chains.discarded[row] = stored["state"], stored["discarded"]
+        self._saved[row] = chains.states[row, ITERATION]
+        return True
+
     def _save(self) -> None:
         chains, reached = self._chains, self._chains.states[:, ITERATION]
-        for row in np.flatnonzero(reached > self._saved):
+        for row in np.flatnonzero(reached > self._saved).tolist():
+            if self._catch_up(row):  # a duplicate of this job is ahead, and must not be set back
+                continue
             draws = chains.draws[row, : int(reached[row]) // self._sampler.thin]
             arrays = {"draws": draws, "state": chains.states[row], "discarded": chains.discarded[row]}
             path, provenance = self._files[row]
             write_record(path, arrays | {"draws_asked": chains.draws.shape[1]}, provenance)
-        self._saved = reached.copy()
+            self._saved[row] = reached[row]
 
     def _progress(self) -> str:
         draws = self._chains.draws.shape[1]

@@ -1,12 +1,13 @@
 """Compile once, and share the result between thousands of jobs.
 
-numba's own cache sits beside the source, misses edits to a function's callees, and can hand one node
-another's machine code when two kinds of CPU write it at once. So each combination of CPU, versions
-and source gets a folder of its own, in which racing writers all write the same thing.
+numba's own cache sits beside the source, misses edits to a function's callees, crashes on a truncated
+file, and numbers its files, so that racing jobs can be handed the code for other types or another CPU.
+Here each combination of CPU, versions, source and types has a checksummed file of its own.
 """
 
 import hashlib
 import inspect
+import pickle
 import sys
 from collections.abc import Callable
 from functools import cache, partial
@@ -14,9 +15,13 @@ from pathlib import Path
 from typing import Any
 
 import numba
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
 from numba.core.registry import cpu_target
+from numba.core.serialize import dumps
 
 from gregaria.caching import cache_home
+from gregaria.lanes.code_store import StoredCode
 
 
 def compiled(function: Callable[..., Any] | None = None, *, uses: type | None = None, **options: Any) -> Any:
@@ -24,13 +29,12 @@ def compiled(function: Callable[..., Any] | None = None, *, uses: type | None = 
     if function is None:
         return partial(compiled, uses=uses, **options)
     sources = [compiled, function] if uses is None else [compiled, function, uses]
-    folder = cache_folder(*(_package_digest(Path(inspect.getfile(source)).parent) for source in sources))
-    # numba reads the setting as it decorates; the caller's own numba code keeps its usual place.
-    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-    try:
-        return numba.njit(function, cache=True, error_model="numpy", **options)
-    finally:
-        numba.config.CACHE_DIR = usual
+    digests = [_package_digest(Path(inspect.getfile(source)).parent) for source in sources]
+    captured = dumps([cell.cell_contents for cell in function.__closure__ or ()])
+    dispatcher = numba.njit(function, error_model="numpy", **options)
+    place = function.__module__, function.__qualname__, function.__code__.co_firstlineno
+    dispatcher._cache = _FunctionCache(repr((digests, place, captured, options)))
+    return dispatcher
 
 
 def processor() -> tuple[str, str, str]:
@@ -38,9 +42,25 @@ def processor() -> tuple[str, str, str]:
     return cpu_target.target_context.codegen().magic_tuple()
 
 
-def cache_folder(*contents: str) -> Path:
+@cache
+def stored_code(*contents: str) -> StoredCode:
     identity = repr((processor(), numba.__version__, sys.version, contents))
-    return cache_home() / "compiled" / hashlib.sha256(identity.encode()).hexdigest()[:24]
+    return StoredCode(cache_home() / "compiled" / f"{hashlib.sha256(identity.encode()).hexdigest()[:32]}.bin")
+
+
+class _FunctionCache(NullCache):
+    def __init__(self, function: str) -> None:
+        self._function = function
+
+    def load_overload(self, signature: Any, context: Any) -> CompileResult | None:
+        context.refresh()
+        code = stored_code(self._function, repr(signature)).load()
+        return CompileResult._rebuild(context, *pickle.loads(code)) if code else None
+
+    def save_overload(self, signature: Any, result: CompileResult) -> None:
+        # Code that holds an address is good in this process only.
+        code = b"" if result.library.has_dynamic_globals else dumps(result._reduce())
+        stored_code(self._function, repr(signature)).save(code)
 
 
 @cache

@@ -1,6 +1,5 @@
 """Turn a program into machine code, kept on disk, that numba code can call by its address."""
 
-import hashlib
 from functools import cache
 from typing import Any
 
@@ -10,11 +9,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from gregaria.atomic import write_atomically
-from gregaria.lanes.compiling import cache_folder, processor
+from gregaria.lanes.compiling import processor, stored_code
 from gregaria.lanes.program import ENTRY_POINT
-
-_CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
 def address_of(program: str) -> int:
@@ -40,12 +36,10 @@ def call(typing_context: Any, address: Any, arrays: Any) -> Any:
 
 @cache  # also keeps the engine, and so its code, alive
 def _load(program: str) -> llvm.ExecutionEngine:
-    path = cache_folder(program).with_suffix(".o")
-    stored = path.read_bytes() if path.exists() else b""
-    code = stored[_CHECKSUM_BYTES:]
-    if stored[:_CHECKSUM_BYTES] != hashlib.sha256(code).digest():
+    stored = stored_code(program)
+    if not (code := stored.load()):
         code = _compile(program)
-        write_atomically(path, hashlib.sha256(code).digest() + code)
+        stored.save(code)
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine())
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()

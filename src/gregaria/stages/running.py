@@ -13,6 +13,8 @@ def run_stage(main: Callable[..., None]) -> None:
     logging.getLogger("gregaria").setLevel(logging.INFO)
     try:
         main(*sys.argv[1:])
-    except (GregariaError, OSError) as error:
-        print(f"Error: {error}", flush=True)
+    except GregariaError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        print(f"Error: {error}", flush=True)  # on a full disk the log cannot take it
         sys.exit(f"Error: {error}")

@@ -32,28 +32,33 @@ def write_record(path: Path, arrays: Mapping[str, Any], provenance: Mapping[str,
         file.attrs["provenance"] = _canonical(provenance)
         for name, values in arrays.items():
             file[name] = values
-    body = image.getvalue()[_CHECKSUM_BYTES:]
-    write_atomically(path, _checksum(body) + body)
+    content = image.getbuffer()
+    content[:_CHECKSUM_BYTES] = _checksum(content)
+    write_atomically(path, content)
 
 
 def read_record(path: Path, provenance: Mapping[str, Any] | None = None) -> dict[str, np.ndarray] | None:
     """The arrays, or None if the file is absent, damaged, or was made from another `provenance`."""
-    if not path.exists():
+    try:
+        image = path.read_bytes()
+    except FileNotFoundError:
         return None
-    image = path.read_bytes()
     # Checked before HDF5 sees the bytes: it can crash or misread on damaged metadata.
-    if image[:_CHECKSUM_BYTES] != _checksum(image[_CHECKSUM_BYTES:]):
+    if image[:_CHECKSUM_BYTES] != _checksum(image):
         log.warning("%s is damaged and is not used", path)
         return None
     with h5py.File(io.BytesIO(image), "r") as file:
+        if file.attrs["format_version"] != FORMAT_VERSION:
+            log.warning("%s is in another version's format and is not used", path)
+            return None
         if provenance is not None and file.attrs["provenance"] != _canonical(provenance):
             log.warning("%s comes from other data or settings and is not used", path)
             return None
         return {name: np.asarray(values[()]) for name, values in file.items()}
 
 
-def _checksum(body: bytes) -> bytes:
-    return hashlib.sha256(body).hexdigest().encode()
+def _checksum(image: bytes | memoryview) -> bytes:
+    return hashlib.sha256(memoryview(image)[_CHECKSUM_BYTES:]).hexdigest().encode()
 
 
 def _canonical(provenance: Mapping[str, Any]) -> str:
