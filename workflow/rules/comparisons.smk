@@ -1,4 +1,4 @@
-"""What differs between treatments, and the in-silico experiments."""
+# What differs between treatments, and the in-silico experiments.
 
 from gregaria.planning.naming import checksums
 
@@ -8,7 +8,9 @@ COMPARISONS_ALGORITHM = 1
 
 def ask_to(kind, *sections, **details):
     chosen = settings.model_dump(mode="json", include=set(sections))
-    return request(kind, {"algorithm": COMPARISONS_ALGORITHM, "settings": chosen, **details})
+    return request(
+        kind, {"algorithm": COMPARISONS_ALGORITHM, "settings": chosen, **details}
+    )
 
 
 COMPARE_REQUEST = ask_to(
@@ -34,11 +36,14 @@ rule compare:
     resources:
         **allowance(60 + len(POSTERIORS), 1500),
     shell:
-        STAGE + "compare {input.request:q} results/tables {input.posteriors:q} 2> {log:q}"
+        STAGE
+        + "compare {input.request:q} results/tables {input.posteriors:q} 2> {log:q}"
 
 
 EXPERIMENT_REQUEST = ask_to("experiment", "experiments")
-EXPERIMENTS = tables("experiments", "experiment_sets", "experiment_contrasts", "experiments_left_out")
+EXPERIMENTS = tables(
+    "experiments", "experiment_sets", "experiment_contrasts", "experiments_left_out"
+)
 if settings.experiments.designs:
     COMPARISON_RESULTS = COMPARISONS + EXPERIMENTS
     TARGETS += [EXPERIMENT_REQUEST, *EXPERIMENTS]
@@ -60,4 +65,5 @@ rule experiment:
     resources:
         **allowance(120, 1500),
     shell:
-        STAGE + "experiment {input.request:q} results/tables {input.posterior:q} 2> {log:q}"
+        STAGE
+        + "experiment {input.request:q} results/tables {input.posterior:q} 2> {log:q}"

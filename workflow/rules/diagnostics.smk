@@ -1,4 +1,4 @@
-"""From the gathered posteriors to the summary, convergence and predictive tables."""
+# From the gathered posteriors to the summary, convergence and predictive tables.
 
 from gregaria.planning.naming import fingerprint
 
@@ -21,7 +21,8 @@ DIAGNOSTICS = tables(
 )
 # The treatments are in it so that dropping one remakes the tables.
 DIAGNOSTICS_REQUEST = request(
-    "diagnose", {"algorithm": DIAGNOSTICS_ALGORITHM, "treatments": fingerprint(list(POSTERIORS))}
+    "diagnose",
+    {"algorithm": DIAGNOSTICS_ALGORITHM, "treatments": fingerprint(list(POSTERIORS))},
 )
 
 

@@ -1,4 +1,4 @@
-"""The report, from whatever the study holds."""
+# The report, from whatever the study holds.
 
 from pathlib import Path
 
@@ -7,12 +7,19 @@ from gregaria.planning.naming import checksums
 # Raise it when a change to gregaria.report should redraw stored reports.
 REPORT_ALGORITHM = 1
 
-sources = [*(census.files if census else ()), settings.model.law, settings.events, settings.individuals]
+sources = [
+    *(census.files if census else ()),
+    settings.model.law,
+    settings.events,
+    settings.individuals,
+]
 REPORT_REQUEST = request(
     "report",
     {
         "algorithm": REPORT_ALGORITHM,
-        "settings": settings.model_dump(mode="json", exclude={"chains_per_job", "jobs"}),
+        "settings": settings.model_dump(
+            mode="json", exclude={"chains_per_job", "jobs"}
+        ),
         "inputs": checksums(filter(None, sources)),
         # Validation is opt-in. Were its tables inputs, asking for the report would bring them up to date.
         "validation": checksums(sorted(Path("results/validation").glob("*.csv"))),

@@ -27,17 +27,15 @@ def regress(
 ) -> list[dict]:
     """A row for each term of the design's covariate."""
     matrix, draws = design.matrix, draws_of(estimates, parameter)
-    response = design.pooling @ means_of(estimates, parameter)
+    means = means_of(estimates, parameter)
+    response = design.pooling @ means
     fit = fit_linear(matrix, response)
     terms = design.covariate.terms()
     columns = range(design.nuisance.shape[1], matrix.shape[1])
     spreads = posterior_sds(matrix, design.pooling, draws)
 
-    explained = max(fit_linear(design.nuisance, response).residual_squares - fit.residual_squares, 0)
     shared = {
-        "covariate_p": special.fdtrc(
-            len(terms), fit.df, explained * fit.df / len(terms) / fit.residual_squares
-        ),
+        "covariate_p": covariate_test(design, means),
         "permutation_p": permutation_test(design, mean_ranks(draws), permutations, rng),
         "treatments": len(estimates),
         "replicates": design.replicates,
@@ -59,6 +57,15 @@ def regress(
         {"term": term, **fit.term(column, spreads[column]), "posterior_sd": spreads[column], **shared}
         for term, column in zip(terms, columns, strict=True)
     ]
+
+
+def covariate_test(design: Design, values: np.ndarray) -> float:
+    """The F test of all the covariate's terms together."""
+    without, fit = (
+        fit_linear(matrix, design.pooling @ values) for matrix in (design.nuisance, design.matrix)
+    )
+    terms, explained = without.df - fit.df, max(without.residual_squares - fit.residual_squares, 0)
+    return float(special.fdtrc(terms, fit.df, explained / terms / (fit.residual_squares / fit.df)))
 
 
 def mean_ranks(draws: np.ndarray) -> np.ndarray:

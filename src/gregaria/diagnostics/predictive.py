@@ -12,6 +12,7 @@ FALSE_ALARMS = 0.05  # at most, over all of one treatment's checks
 JOINT = "joint"  # the check of all statistics together
 _QUANTILES = {"lower": 0.025, "q25": 0.25, "median": 0.5, "q75": 0.75, "upper": 0.975}
 _TIE = 1e-9  # statistics of counts often tie, up to rounding
+_JOINT_DRAWS = 4000  # ample for the level at which checks fail
 _RIDGE = 1e-3  # some statistics are nearly functions of others
 
 
@@ -88,6 +89,7 @@ def _check_jointly(simulated: np.ndarray, observed: np.ndarray) -> dict:
 
     The Mahalanobis distance of normal scores, ranked among the simulations' own, so nothing need be normal.
     """
+    simulated = simulated[:: max(len(simulated) // _JOINT_DRAWS, 1)]
     pooled = np.vstack([observed, simulated[np.isfinite(simulated).all(axis=1)]])
     scores = special.ndtri(stats.rankdata(pooled.round(9), axis=0) / (len(pooled) + 1))
     scores -= scores.mean(axis=0)

@@ -70,7 +70,7 @@ def _verdict(results: Results, halves: pd.DataFrame) -> Finding:
     if failed:
         text = sentence(f"{share_of(len(failed), total)} did not converge: {listing(failed)}")
         return Finding(
-            "Convergence", f"{text} Do not publish numbers marked †. {results.advice}", warning=True
+            "Convergence", f"{text} Do not publish numbers marked †.\n{results.advice}", warning=True
         )
     text = sentence(f"{share_of(total, total)} converged ({_RULE})")
     if short := int((~halves["converged"]).sum()):
@@ -96,7 +96,7 @@ def _diagnostics(rows: pd.DataFrame) -> pd.DataFrame:
 
 def _draw_annealing(results: Results, names: Sequence[str]) -> Figure:
     glances = [results.glances[name] for name in names]
-    grid = treatment_grid(results, names, ("Annealing completed (%)", "ε"), shape=0.7)
+    grid = treatment_grid(results, names, ("Annealing completed (%)", "Tolerance ε"), shape=0.65, bar=False)
     values = np.concatenate([[*glance.annealing.ravel(), glance.fit.epsilon] for glance in glances])
     values = values[np.isfinite(values) & (values > 0)]
     limits = values.min() / 1.5, values.max() * 1.5

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
+import numpy as np
 import pandas as pd
 
 from gregaria.comparisons.covariates import Covariate
@@ -70,9 +71,9 @@ def _regressions(results: Results, covariates: Sequence[Covariate]) -> list[Bloc
         lines = "" if rows["at_centre"].isna().all() else " Lines are the regressions."
         caption = (
             f"Full posterior means and 95% credible intervals against {covariate.name}, spread sideways "
-            f"where they would overlap.{lines} {design} {results.key(results.names)}"
+            f"where they would overlap.{lines} {design}{results.caution}"
         )
-        blocks.append(Plot(f"effects_{number}", caption.rstrip(), partial(draw_effects, results, covariate)))
+        blocks.append(Plot(f"effects_{number}", caption, partial(draw_effects, results, covariate)))
         blocks.append(_table(results, f"Effects of {covariate.name}.", rows, columns, "regressions"))
     return blocks
 
@@ -181,17 +182,20 @@ def _verdict(results: Results) -> Finding:
     sentences += _sex_verdict(results)
     doubtful = len({*results.unconverged, *results.misfit})
     if doubtful:
-        sentences.append(f"All this rests on {counted(doubtful, 'treatment')} that did not converge or fit.")
-    return Finding("Differences", " ".join(sentences), warning=doubtful > 0)
+        sentences.append(
+            f"This includes {counted(doubtful, 'treatment')} that did not converge or that the model does "
+            "not fit."
+        )
+    return Finding("Differences", "\n".join(sentences), warning=doubtful > 0)
 
 
 def _effects(rows: pd.DataFrame) -> str:
     clauses = []
     for covariate, effects in rows.groupby("covariate", sort=False):
-        changes = listing(
-            f"{row.parameter} "
-            f"{'differs' if pd.isna(row.at_centre) else 'rises' if row.estimate > 0 else 'falls'}"
-            for row in effects.itertuples()
+        verbs = np.select([effects["at_centre"].isna(), effects["estimate"] > 0], ["differ", "rise"], "fall")
+        changes = " and ".join(
+            f"{listing(names)} {verb}{'s' * (len(names) == 1)}"
+            for verb, names in effects.groupby(verbs, sort=False)["parameter"]
         )
         entangled = _entangled(effects.iloc[0])
         clauses.append(f"{changes} with {covariate}" + f" (or {listing(entangled)})" * bool(entangled))

@@ -17,6 +17,12 @@ from gregaria.report.section import Block, Finding, Plot, Section, Table
 from gregaria.report.wording import listing, sentence, share_of
 
 _BANDS = [0, 0.025, 0.25, 0.75, 0.975, 1]
+_GLOSSARY = (
+    "Av is the mean number on a patch, and AvSD its SD over samples. Var and Cov are the variance and "
+    "covariance between patches. fPerM is the number of f with each m. All but Av and AvSD are logarithms. "
+    "Persistence is the autocorrelation of counts between adjacent scans, and evenness how equally the "
+    "patches are used."
+)
 _MEANINGS = {
     "persistence": "persistence of groups from one scan to the next",
     "evenness": "evenness in the use of the patches",
@@ -25,26 +31,27 @@ _MEANINGS = {
 
 def fit_section(results: Results) -> Section:
     checks = results.full("predictive")
+    first, second = results.census.class_names
     ranks = (
         "Where each observed statistic falls among simulations from the treatment's posterior. A cross "
         "marks a failed check. Statistics that a treatment lacks are hatched."
     )
     blocks: list[Block] = [
+        f"In the statistics' names m stands for {first} and f for {second}. {_GLOSSARY}",
         "The model fits a treatment if no observed statistic is too far into a tail of the simulated ones, "
-        f"alone or jointly. The checks together raise a false alarm for at most {FALSE_ALARMS:.0%} of "
-        "treatments. Persistence (the autocorrelation of counts between adjacent scans) and evenness (how "
-        "equally the patches are used) play no part in the fitting, so they are the sternest. Passing "
-        "shows that the model can produce such counts, not that it is the only one that can.",
+        f"alone or jointly. The checks together raise a false alarm for at most about {FALSE_ALARMS:.0%} of "
+        "treatments. Statistics that were not used in the fitting are the sternest. Passing shows that the "
+        "model can produce such counts, not that it is the only one that can.",
         *results.plots("predictive_ranks", ranks, _draw_ranks),
     ]
     if len(results.names) > 1:
         caption = (
             "The predictive median, interquartile range and 95% interval of each statistic against its "
             "observed value, a point for each treatment. Crosses fail the check; open circles are "
-            "unconverged treatments. "
+            "unconverged treatments."
         )
         draw = partial(_draw_against_observed, checks)
-        blocks.append(Plot("predictive_intervals", caption + results.key(results.unconverged), draw))
+        blocks.append(Plot("predictive_intervals", caption + results.caution, draw))
     blocks.append(_table_s1(results))
     if len(failed := checks[checks["fails"].eq(True)]):
         rows = failed[["treatment", "statistic", "observed", "lower", "median", "upper", "p_value"]]
@@ -61,9 +68,7 @@ def _table_s1(results: Results) -> Table:
         "Table S1. The share of treatments whose observed statistic lies in the interquartile range of its "
         "posterior predictive distribution."
     )
-    if results.unconverged:
-        caption += f" It includes unconverged treatments ({len(results.unconverged)}). {results.advice}"
-    return Table(caption, wide.reset_index(), "tables/table_s1.csv")
+    return Table(caption + results.caution, wide.reset_index(), "tables/table_s1.csv")
 
 
 def _verdict(results: Results, failed: pd.DataFrame) -> Finding:
@@ -86,7 +91,7 @@ def _verdict(results: Results, failed: pd.DataFrame) -> Finding:
         sentences.append(
             f"The census shows {side} {what} than the model in {share_of(count, row.treatments)}."
         )
-    return Finding("Model fit", " ".join(sentences), warning=not passed.all() or len(systematic) > 0)
+    return Finding("Model fit", "\n".join(sentences), warning=not passed.all() or len(systematic) > 0)
 
 
 def _draw_ranks(results: Results, names: Sequence[str]) -> Figure:
@@ -97,7 +102,7 @@ def _draw_ranks(results: Results, names: Sequence[str]) -> Figure:
     )
     ranks[JOINT] = 0.5  # it has no direction, and only shows a cross
 
-    figure = new_figure(PAGE, 1.3 + 0.15 * len(names))
+    figure = new_figure(0.75 * PAGE, 1.3 + 0.15 * len(names))
     panel = figure.subplots()
     panel.patch.set(hatch="////", edgecolor=GREY, linewidth=0)
     colours = mpl.colors.ListedColormap(mpl.colormaps["PuOr_r"]([0.2, 0.36, 0.5, 0.64, 0.8]))

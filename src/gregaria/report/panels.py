@@ -31,18 +31,25 @@ class Grid:
 
 
 def treatment_grid(
-    results: Results, names: Sequence[str], labels: tuple[str, str], shape: float, alike: bool = True
+    results: Results,
+    names: Sequence[str],
+    labels: tuple[str, str],
+    shape: float,
+    alike: bool = True,
+    bar: bool = True,
 ) -> Grid:
     """A titled panel for each treatment, `shape` times as tall as wide.
 
     Where the panels' axes are `alike`, only the outer ones are numbered.
+    `bar` leaves room for a colour bar.
     """
     columns = min(len(names), _COLUMNS)
     rows = -(-len(names) // columns)
     key = results.key(names, advise=False)
     across, down = (0.12, 0.22) if alike else (0.3, 0.36)
     width, bottom = COLUMN if columns == 1 else PAGE, _BOTTOM + _KEY * bool(key)
-    wide = (width - _LEFT - _RIGHT - across * (columns - 1)) / columns
+    right = _RIGHT if bar else across
+    wide = (width - _LEFT - right - across * (columns - 1)) / columns
     tall = shape * wide
     height = _TOP + bottom + rows * tall + (rows - 1) * down
 
@@ -56,7 +63,7 @@ def treatment_grid(
             panel.xaxis.set_visible(index + columns >= len(names))
             panel.yaxis.set_visible(column == 0)
         panels.append(panel)
-    middle_x, middle_y = (width + _LEFT - _RIGHT) / 2 / width, (height + bottom - _TOP) / 2 / height
+    middle_x, middle_y = (width + _LEFT - right) / 2 / width, (height + bottom - _TOP) / 2 / height
     figure.text(middle_x, (bottom - _BOTTOM + 0.06) / height, labels[0], ha="center", va="bottom")
     figure.text(0.06 / width, middle_y, labels[1], rotation=90, ha="left", va="center")
     figure.text(0.06 / width, 0.04 / height, key, va="bottom")

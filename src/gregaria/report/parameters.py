@@ -13,7 +13,7 @@ from matplotlib.patches import Patch
 
 from gregaria.diagnostics.halves import HIGH, LOW
 from gregaria.diagnostics.information import EDGE, IDENTIFIED, ONE_SIDED, WEAK
-from gregaria.report.figures import BLUE, COLUMN, GREY, ORANGE, PAGE, SKY, add_key, new_figure, shorten
+from gregaria.report.figures import BLUE, COLUMN, GREY, ORANGE, PAGE, PALE, SKY, add_key, new_figure, shorten
 from gregaria.report.glance import CURVE_POINTS, Glance
 from gregaria.report.panels import treatment_grid
 from gregaria.report.results import Results
@@ -43,17 +43,18 @@ def parameters_section(results: Results) -> Section:
         "learned",
         "peaks",
     ]
-    status = summary["status"] + summary["fixed_at"].map(" at {:g}".format, "ignore").fillna("").astype(str)
-    status += summary["tied_to"].map(" to {}".format, "ignore").fillna("").astype(str)
+    status = [
+        {"fixed": f"fixed at {row.fixed_at:g}", "tied": f"tied to {row.tied_to}"}.get(row.status, row.status)
+        for row in summary.itertuples()
+    ]
     blocks: list[Block] = [
+        *_glossary(results),
         *_marginal_plots(results),
         "A parameter is identified where its posterior has at most half the prior's SD (a contraction of "
         f"0.75 or more) and keeps off the prior's bounds. It is one-sided where the outer {EDGE:.0%} of the "
         "prior's range holds at least as much mass as the prior gave it at one end and next to none at the "
         "other: its mean then depends on where the bound was put. Otherwise it is weak.",
-        Table(
-            f"Treatments in each class. {results.key(results.names)}", _classes(summary), "tables/summary.csv"
-        ),
+        Table(f"Treatments in each class.{results.caution}", _classes(summary), "tables/summary.csv"),
         results.show(
             "The full posteriors, with 95% credible intervals. The file also holds each half.",
             summary.assign(status=status)[columns],
@@ -90,17 +91,28 @@ def halves_sections(results: Results) -> list[Section]:
     cells = (counts["ours"].astype(str) + " (" + counts["paper"].astype(str) + ")").unstack(sort=False)
     weights = table.loc[table["model"] == HIGH, "weight"]
     blocks: list[Block] = [
-        "Males drawn to females and females drawn to males can give the same counts, so the posterior may "
+        "Attraction of either class to the other can give the same counts, so the posterior may "
         f"have two mirrored modes. mfHigh (a_mf > a_fm) holds {span(weights, '.0%')} of it.",
         *results.plots("figure_s1", caption, _draw_joint, names),
         Table(
             "Treatments with more than one peak, by a test that allows for the effective draws and the "
-            f"prior's bounds, and in brackets by the paper's rule. {results.key(names)}",
+            f"prior's bounds, and in brackets by the paper's rule.{results.caution}",
             cells.reset_index(),
             "tables/summary.csv",
         ),
     ]
     return [Section("Mirrored modes", blocks)]
+
+
+def _glossary(results: Results) -> list[str]:
+    if next(iter(results.glances.values())).fit.request["model"]["law"]:
+        return []  # the user's own law, whose names are theirs
+    first, second = results.census.class_names
+    return [
+        f"m stands for {first} and f for {second}. j is the logarithm of the rate of joining a patch, and "
+        f"l_f how much more readily lone {second} leave one than lone {first} do. a is attraction, or "
+        f"avoidance if negative: a_mf is that of {first} to {second}."
+    ]
 
 
 def _classes(summary: pd.DataFrame) -> pd.DataFrame:
@@ -115,28 +127,26 @@ def _verdict(results: Results, summary: pd.DataFrame) -> Finding:
         return Finding(
             "Parameters", "Without a converged treatment, nothing can be said of them.", warning=True
         )
-    several, usual = judged["treatment"].nunique() > 1, {learned: list[str]() for learned in _LEARNED}
+    usual = {learned: list[str]() for learned in _LEARNED}
     for name, classes in judged.groupby("parameter", sort=False)["learned"]:
         counts = classes.value_counts().reindex(list(_LEARNED)[::-1], fill_value=0)  # ties go to the weaker
-        usual[counts.idxmax()].append(f"{name} ({counts.max()} of {len(classes)})" if several else name)
+        usual[counts.idxmax()].append(
+            name + f" (in {counts.max()} of {len(classes)})" * int(counts.max() < len(classes))
+        )
     clauses = [_LEARNED[learned].format(listing(names)) for learned, names in usual.items() if names]
     if not usual[IDENTIFIED]:
         clauses.insert(0, "the data identify no parameter by itself")
-    text = sentence("counting converged treatments, " * several + "; ".join(clauses))
+    text = sentence("in the converged treatments, " * bool(results.unconverged) + "; ".join(clauses))
 
     ridges = results.full("combinations")
     if len(ridges) and len(found := ridges.loc[ridges["converged"], "parameters"].value_counts()):
         where = share_of(found.iloc[0], judged["treatment"].nunique())
-        text += f" In {where}, {listing(found.index[0].split())} are known much better together than apart."
+        text += f"\nIn {where}, {listing(found.index[0].split())} are known much better together than apart."
     for status in ("absent", "fixed", "tied"):
-        if len(rows := summary[summary["status"] == status]):
-            where = share_of(rows["treatment"].nunique(), len(results.names))
-            text += (
-                f" Not estimated, being {status} in one or more of {where}: "
-                if several
-                else f" {status.title()}: "
-            )
-            text += f"{listing(rows['parameter'].unique())}."
+        counts = summary.loc[summary["status"] == status, "parameter"].value_counts(sort=False)
+        for count, names in counts.groupby(counts):
+            where = share_of(count, len(results.names))
+            text += f"\nNot estimated, being {status} in {where}: {listing(names.index)}."
     return Finding("Parameters", text)
 
 
@@ -193,6 +203,7 @@ def _draw_ridges(panel: Axes, glances: list[Glance], parameter: str) -> None:
     ends = np.reshape([(line[0][0], line[1][0]) for line in priors], (-1, 2))
     if len(ends):
         low, high = ends.min(), ends.max()
+        panel.axvline(0, color=PALE, linewidth=0.5, zorder=0)
         panel.set(xlim=(low, high), xticks=[low, (low + high) / 2, high])
         labels = panel.set_xticklabels([f"{tick:.3g}" for tick in panel.get_xticks()])
         labels[0].set_horizontalalignment("left")

@@ -13,6 +13,7 @@ from gregaria.diagnostics.marginals import in_order
 from gregaria.report.figures import shorten
 from gregaria.report.glance import Glance, glance_at
 from gregaria.report.section import Plot, Table
+from gregaria.report.wording import counted
 from gregaria.storage.posterior import read_posterior
 from gregaria.storage.tables import read_table
 from gregaria.study.census import Census
@@ -62,10 +63,17 @@ class Results:
         """What the marks on these treatments mean."""
         names, notes = set(names), []
         if names.intersection(self.misfit):
-            notes.append(f"{MISFIT} The model does not fit.")
+            notes.append(f"{MISFIT}\N{NBSP}The model does not fit.")
         if names.intersection(self.unconverged):
-            notes.append(f"{UNCONVERGED} Not converged." + f" {self.advice}" * advise)
+            notes.append(f"{UNCONVERGED}\N{NBSP}Not converged." + f" {self.advice}" * advise)
         return " ".join(notes)
+
+    @property
+    def caution(self) -> str:
+        """For the caption of whatever pools all the treatments."""
+        if not self.unconverged:
+            return ""
+        return f" It includes {counted(len(self.unconverged), 'unconverged treatment')}. {self.advice}"
 
     def show(self, caption: str, rows: pd.DataFrame, source: str) -> Table:
         """A table with its treatments marked."""
