@@ -3,6 +3,7 @@
 import base64
 import re
 import shutil
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -170,3 +171,20 @@ def test_a_new_report_removes_its_own_old_figures_and_nobody_elses(tmp_path):
     (tmp_path / "figures" / "mine.pdf").touch()
     write("kept")
     assert {path.stem for path in (tmp_path / "figures").glob("*.pdf")} == {"kept", "mine"}
+
+
+def test_chains_that_never_moved_still_give_a_report_that_says_so(tmp_path):
+    def frozen(fitting, seed):
+        posterior = made_up(fitting, seed, shape=(2, 10))
+        draws = {name: np.full((2, 10), 1.0) for name in posterior.draws}
+        predicted = posterior.predicted | {"persistence": np.full((2, 10), np.nan)}
+        return replace(posterior, draws=draws, predicted=predicted)
+
+    arenas = pd.DataFrame(
+        {"treatment": list("abc"), "males": 3, "females": 3, "patches": 2, "dose": [1, 2, 3]}
+    )
+    results = run_stages(tmp_path, *write_study(tmp_path, write_tables(tmp_path, arenas), frozen))
+    page = (results / "report.html").read_text()
+    assert "No treatment converged" in page
+    assert "nothing can be said" in page and "Clear:" not in page and "Suggestive" not in page
+    assert read_table(results / "tables" / "convergence.csv")["fits"].isna().all()

@@ -61,6 +61,8 @@ def regress(
 
 def covariate_test(design: Design, values: np.ndarray) -> float:
     """The F test of all the covariate's terms together."""
+    if np.ptp(values) == 0:
+        return 1.0  # or rounding error would be tested against itself
     without, fit = (
         fit_linear(matrix, design.pooling @ values) for matrix in (design.nuisance, design.matrix)
     )

@@ -9,6 +9,7 @@ import numpy as np
 IDENTIFIED, ONE_SIDED, WEAK = "identified", "one-sided", "weak"
 EDGE = 0.05  # the share of the prior's range that counts as against a bound
 HALVED = 0.75  # the contraction at which the posterior has half the prior's SD
+FEWEST_FOR_COMBINATIONS = 200  # effective draws; a few sticky ones line up by chance
 _LARGEST_COMBINATION = 3
 _SEARCH_DRAWS = 2000
 _CORE = 0.7  # the share of the draws to which a ridge is fitted

@@ -69,6 +69,8 @@ def _verdict(results: Results, halves: pd.DataFrame) -> Finding:
     total, failed = len(results.names), results.unconverged
     if failed:
         text = sentence(f"{share_of(len(failed), total)} did not converge: {listing(failed)}")
+        if len(failed) == total > 1:
+            text = "No treatment converged."
         return Finding(
             "Convergence", f"{text} Do not publish numbers marked †.\n{results.advice}", warning=True
         )

@@ -18,16 +18,16 @@ from gregaria.study.census import Treatment
 
 def counts_section(results: Results) -> Section:
     census = results.census
-    first, second = census.class_names
+    first, second = map(" is ".join, zip(_initials(census.class_names), census.class_names, strict=True))
     caption = (
-        f"Animals on each patch (rows) in each sample (columns): {first} above, {second} below. "
+        f"Animals on each patch (rows) in each sample (columns); {first} and {second}. "
         "A tick above a panel marks a gap between scans."
     )
     blocks: list[Block] = [*results.plots("counts", caption, _draw_counts)]
     blocks.append(results.show("The arenas.", _arenas(results), ""))
     if len(results.names) < len(census.treatments):
         fitted = share_of(len(results.names), len(census.treatments))
-        blocks.insert(0, sentence(f"this report covers {fitted} in the census, as `only` asks"))
+        blocks.insert(0, sentence(f"this report covers {fitted} in the census, as the settings ask"))
     findings = []
     if census.left_out:
         blocks.append(Table("Samples that were left out.", pd.DataFrame(census.left_out)))

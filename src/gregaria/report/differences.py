@@ -98,7 +98,7 @@ def _contrasts(results: Results) -> list[Block]:
     if rows.empty:
         return []
     names = ("covariate", "treatment_a", "treatment_b", "parameter", "difference", "lower", "upper")
-    headings = ("covariate", "A", "B", "parameter", "A − B", "lower", "upper")
+    headings = ("covariate", "treatment A", "treatment B", "parameter", "A − B", "lower", "upper")
     columns = dict(zip(names, headings, strict=True)) | {"pr_a_greater": "Pr(A > B)", "p_value": "Wilcoxon p"}
     caption = (
         "Neighbouring treatments, the most distinct first. The 95% credible interval excludes zero in "

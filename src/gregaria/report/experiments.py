@@ -21,7 +21,7 @@ _AXES = {
 def experiments_section(results: Results, settings: Experiments) -> Section:
     if not settings.designs:
         text = (
-            "None was asked for. Those listed under `experiments` in config.yaml appear here; the two of "
+            "None was asked for. Those listed under 'experiments' in config.yaml appear here; the two of "
             "Foley et al. (2015), which draw Figures S2 and S3, are in the example's config."
         )
         return Section("Experiments", [text])

@@ -12,9 +12,9 @@ from matplotlib.figure import Figure
 from gregaria.diagnostics.predictive import FALSE_ALARMS, JOINT
 from gregaria.patches.statistics import MEASURES, STATISTICS
 from gregaria.report.figures import BLUE, GREY, PAGE, SKY, VERMILION, add_key, new_figure, panel_rows
-from gregaria.report.results import UNCONVERGED, Results
+from gregaria.report.results import Results
 from gregaria.report.section import Block, Finding, Plot, Section, Table
-from gregaria.report.wording import listing, sentence, share_of
+from gregaria.report.wording import listing, share_of
 
 _BANDS = [0, 0.025, 0.25, 0.75, 0.975, 1]
 _GLOSSARY = (
@@ -74,16 +74,20 @@ def _table_s1(results: Results) -> Table:
 def _verdict(results: Results, failed: pd.DataFrame) -> Finding:
     verdicts, total = results.verdicts, len(results.names)
     passed = verdicts["fits"].eq(True) & verdicts["converged"]
-    sentences = [sentence(f"the model passes the predictive checks in {share_of(int(passed.sum()), total)}")]
+    sentences = []
+    if passed.any():
+        sentences.append(f"The model passes the predictive checks in {share_of(int(passed.sum()), total)}.")
     if results.misfit:
         names = listing(results.marked(name) for name in results.misfit)
         causes = listing(
             "the statistics jointly" if name == JOINT else name
             for name in failed["statistic"].value_counts().index
         )
-        sentences.append(f"It does not fit {names}, failing on {causes}: read those estimates with caution.")
+        sentences.append(
+            f"The model does not fit {names}, failing on {causes}: read those estimates with caution."
+        )
     if undecided := total - passed.sum() - len(results.misfit):
-        sentences.append(f"For {undecided} the chains are too short or unconverged ({UNCONVERGED}) to tell.")
+        sentences.append(f"The chains are too short or unconverged to tell in {share_of(undecided, total)}.")
     systematic = results.full("predictive_overall").query("systematic and treatments > 1")
     for row in systematic.itertuples():
         side, count = ("more", row.above) if row.above > row.below else ("less", row.below)
@@ -102,9 +106,9 @@ def _draw_ranks(results: Results, names: Sequence[str]) -> Figure:
     )
     ranks[JOINT] = 0.5  # it has no direction, and only shows a cross
 
-    figure = new_figure(0.75 * PAGE, 1.3 + 0.15 * len(names))
+    tall = 0.2 + 0.15 * len(names)
+    figure = new_figure(0.75 * PAGE, 1.25 + tall)
     panel = figure.subplots()
-    panel.patch.set(hatch="////", edgecolor=GREY, linewidth=0)
     colours = mpl.colors.ListedColormap(mpl.colormaps["PuOr_r"]([0.2, 0.36, 0.5, 0.64, 0.8]))
     cells = np.clip(ranks.to_numpy(float), 0, 1 - 1e-9)
     x, y = np.arange(len(columns)), np.arange(len(names))
@@ -112,14 +116,14 @@ def _draw_ranks(results: Results, names: Sequence[str]) -> Figure:
     mesh = panel.pcolormesh(
         *edges, cells, cmap=colours, norm=BoundaryNorm(_BANDS, 5), edgecolors="white", lw=0.5
     )
+    lacking = np.ma.masked_where(~np.isnan(cells), np.ones_like(cells))
+    panel.pcolor(*edges, lacking, hatch="////", facecolor="none", edgecolor=GREY, linewidth=0)
     rows, places = np.nonzero(fails.eq(True).to_numpy())
     panel.plot(places, rows, "x", color="black", markersize=4)
     panel.set_xticks(x, columns, rotation=45, ha="right", rotation_mode="anchor")
     panel.set_yticks(y, [results.marked(name, 24) for name in names])
     panel.invert_yaxis()
-    bar = figure.colorbar(
-        mesh, location="top", fraction=0.1 / (0.15 * len(names) + 0.4), shrink=0.5, aspect=40
-    )
+    bar = figure.colorbar(mesh, location="top", fraction=0.1 / tall, pad=0.1 / tall, shrink=0.6, aspect=40)
     bar.set_ticks(_BANDS, labels=[f"{100 * band:g}" for band in _BANDS])
     bar.set_label("Percentile of the observed value")
     add_key(figure, results.key(names, advise=False))

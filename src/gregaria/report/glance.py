@@ -40,7 +40,7 @@ def glance_at(posterior: Posterior, ranked: str, ess: float) -> Glance:
     if pair := mirrored_pair(draws, fit.tied):
         bounds = [fit.priors[name] for name in pair]
         counts = np.histogram2d(draws[pair[0]].ravel(), draws[pair[1]].ravel(), _JOINT_BINS, bounds)[0]
-        joint, joint_bounds = ndimage.gaussian_filter(counts, 1.2), (*bounds[1], *bounds[0])
+        joint, joint_bounds = ndimage.gaussian_filter(counts, 1.5), (*bounds[1], *bounds[0])
     return Glance(
         fit=fit,
         chains=models[FULL].shape[0],

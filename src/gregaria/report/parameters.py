@@ -116,7 +116,9 @@ def _glossary(results: Results) -> list[str]:
 
 
 def _classes(summary: pd.DataFrame) -> pd.DataFrame:
-    classes = summary["learned"].fillna(summary["status"].replace("fitted", "not judged"))
+    classes = (
+        summary["status"].replace("fitted", "not judged").mask(summary["learned"].notna(), summary["learned"])
+    )
     counts = pd.crosstab(summary["parameter"], classes).loc[summary["parameter"].unique()]
     return counts[list(dict.fromkeys([*counts.columns.intersection(_LEARNED), *counts]))].reset_index()
 

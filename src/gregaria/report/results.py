@@ -78,7 +78,7 @@ class Results:
     def show(self, caption: str, rows: pd.DataFrame, source: str) -> Table:
         """A table with its treatments marked."""
         rows, named = rows.copy(), set()
-        for column in rows.columns.intersection(["treatment", "A", "B"]):
+        for column in rows.columns.intersection(["treatment", "treatment A", "treatment B"]):
             named |= set(rows[column])
             rows[column] = rows[column].map(self.marked)
         return Table(f"{caption} {self.key(named)}".rstrip(), rows, source and f"tables/{source}.csv")

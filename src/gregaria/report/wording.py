@@ -20,8 +20,8 @@ def counted(count: int, noun: str) -> str:
 def share_of(count: int, total: int, noun: str = "treatment") -> str:
     """Such as "all 30 treatments" or "2 of the 30 treatments"."""
     if count == total:
-        return {1: f"the {noun}", 2: f"both {noun}s"}.get(total, f"all {counted(total, noun)}")
-    return f"{count or 'none'} of the {counted(total, noun)}"
+        return {1: f"the one {noun}", 2: f"both {noun}s"}.get(total, f"all {counted(total, noun)}")
+    return f"{count} of the {counted(total, noun)}" if count else f"no {noun}"
 
 
 def sentence(text: str) -> str:

@@ -11,7 +11,7 @@ from gregaria.diagnostics import predictive
 from gregaria.diagnostics.autocorrelation import autocorrelation
 from gregaria.diagnostics.convergence import extension_advice, monte_carlo_error
 from gregaria.diagnostics.halves import FULL, split
-from gregaria.diagnostics.information import Combination, identified_combinations
+from gregaria.diagnostics.information import FEWEST_FOR_COMBINATIONS, Combination, identified_combinations
 from gregaria.diagnostics.marginals import Marginals, describe_marginals, in_order
 from gregaria.stages.running import run_stage
 from gregaria.storage.posterior import Fit, Posterior, read_posterior
@@ -52,7 +52,9 @@ def diagnose(posterior: Posterior) -> Iterator[tuple[str, pd.DataFrame]]:
             predicted = {name: values[members] for name, values in posterior.predicted.items()}
             tables["predictive"] = predictive.check_predictions(predicted, posterior.observed)
             fits = predictive.fits(tables["predictive"])
-            found = identified_combinations({name: v[members] for name, v in draws.items()}, fit.priors)
+            found = []
+            if marginals.convergence.ess_bulk >= FEWEST_FOR_COMBINATIONS:
+                found = identified_combinations({name: v[members] for name, v in draws.items()}, fit.priors)
             tables["combinations"] = pd.DataFrame(found, columns=[f.name for f in fields(Combination)])
         if model == FULL:
             tables["autocorrelation"] = _autocorrelations(draws)
