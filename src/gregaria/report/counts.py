@@ -24,13 +24,14 @@ def counts_section(results: Results) -> Section:
         "A tick above a panel marks a gap between scans."
     )
     blocks: list[Block] = [*results.plots("counts", caption, _draw_counts)]
-    blocks.append(results.show("The arenas.", _arenas(results), ""))
+    blocks.append(Table("The arenas.", _arenas(results), "tables/arenas.csv", save=True))
     if len(results.names) < len(census.treatments):
         fitted = share_of(len(results.names), len(census.treatments))
         blocks.insert(0, sentence(f"this report covers {fitted} in the census, as the settings ask"))
     findings = []
     if census.left_out:
-        blocks.append(Table("Samples that were left out.", pd.DataFrame(census.left_out)))
+        rows = pd.DataFrame(census.left_out)
+        blocks.append(Table("Samples that were left out.", rows, "tables/samples_left_out.csv", save=True))
         findings.append(
             Finding("Counts", f"The analysis leaves out {counted(len(census.left_out), 'sample')}.")
         )

@@ -55,6 +55,8 @@ def _show(block: Block, results: Path, figure_format: str) -> object:
             "file": file,
         }
     if isinstance(block, Table):
+        if block.save:
+            write_table(results / block.source, block.rows)
         rows = block.rows.head(MOST_ROWS)
         numeric = rows.select_dtypes("number").columns
         return {

@@ -12,13 +12,13 @@ from gregaria.report.departures import departures
 from gregaria.report.methods import census_methods, event_methods
 from gregaria.report.results import Results
 from gregaria.report.section import Block, Section, Table
-from gregaria.storage.tables import write_table
 from gregaria.study.settings import Settings
 
 _PACKAGES = (
     *("gregaria", "snakemake", "numpy", "scipy", "numba", "llvmlite"),
     *("arviz", "pandas", "statsmodels", "scikit-learn", "matplotlib"),
 )
+_DEPARTURES = "Departures from the appendix of Foley et al. (2015)"
 # By the words with which the methods cite each.
 _REFERENCES = {
     "Benjamini & Hochberg 1995": "Benjamini Y, Hochberg Y (1995). Journal of the Royal Statistical Society B "
@@ -41,7 +41,7 @@ _REFERENCES = {
 def write_methods(
     folder: Path, results: Results | None, settings: Settings, checksums: Mapping[str, str]
 ) -> Section:
-    """Writes methods.txt and the provenance table, and returns the section that shows them."""
+    """Writes methods.txt, and returns the section that shows it."""
     ours = version("gregaria")
     paragraphs = [census_methods(results, settings, ours)] if results else []
     if settings.events:
@@ -51,11 +51,11 @@ def write_methods(
     text = list(paragraphs)
     if results:
         table = departures(results, settings)
-        blocks.append(Table("Departures from the appendix of Foley et al. (2015).", table, "methods.txt"))
+        blocks.append(Table(f"{_DEPARTURES}.", table, "tables/departures.csv", save=True))
         lines = [
             f"- {topic}. Foley et al.: {theirs}. Here: {here}." for topic, theirs, here in table.to_numpy()
         ]
-        text.append("\n".join(["Departures from the appendix of Foley et al. (2015)", *lines]))
+        text.append("\n".join([_DEPARTURES, *lines]))
     text.append("\n".join(["References", *references]))
     write_atomically(folder / "methods.txt", ("\n\n".join(text) + "\n").encode())
 
@@ -68,13 +68,13 @@ def write_methods(
         ],
         columns=["kind", "name", "value"],
     )
-    write_table(folder / "tables" / "provenance.csv", provenance)
     blocks += [
         Table("What the methods cite.", pd.DataFrame({"reference": references}), "methods.txt"),
         Table(
             "The seed, the inputs, and the software that made this report.",
             provenance,
             "tables/provenance.csv",
+            save=True,
         ),
     ]
     return Section("Methods", blocks)

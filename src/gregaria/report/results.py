@@ -81,7 +81,7 @@ class Results:
         for column in rows.columns.intersection(["treatment", "treatment A", "treatment B"]):
             named |= set(rows[column])
             rows[column] = rows[column].map(self.marked)
-        return Table(f"{caption} {self.key(named)}".rstrip(), rows, source and f"tables/{source}.csv")
+        return Table(f"{caption} {self.key(named)}".rstrip(), rows, f"tables/{source}.csv")
 
     def plots(
         self,

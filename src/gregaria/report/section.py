@@ -23,6 +23,7 @@ class Table:
     caption: str
     rows: pd.DataFrame
     source: str = ""  # the CSV that holds it in full, relative to results/
+    save: bool = False  # no stage writes that file, so the page does
 
 
 @dataclass(frozen=True)

@@ -57,6 +57,7 @@ def validation_section(results: Results) -> Section:
             "lines are unconverged treatments."
         )
         names = [name for name in results.names if name in set(table["treatment"])]
+        caption += " The band is the 95% interval." * (len(names) == 1)
         blocks += results.plots("sensitivity", caption, partial(_draw_sensitivity, table=table), names)
     if older := [name for name in studies if paths[name].stat().st_mtime < results.last_fitted]:
         text = (
@@ -76,7 +77,7 @@ def _coverage_table(study: str, table: pd.DataFrame) -> Table:
         "posterior, lowest first. A small p means that the intervals are too narrow."
     )
     headings = {name: f"Q{index}" for index, name in enumerate(QUARTILES, 1)} | {"p_too_narrow": "p"}
-    return Table(caption, table.rename(columns=headings), f"validation/{study}.csv")
+    return Table(caption, table.rename(columns=headings), f"tables/{study}_coverage.csv", save=True)
 
 
 def _verdict(study: str, table: pd.DataFrame) -> Finding:
@@ -136,5 +137,5 @@ def _draw_sensitivity(results: Results, names: Sequence[str], table: pd.DataFram
         panel.set_title(shorten(str(parameter)))
         panel.locator_params(nbins=4)
     figure.supxlabel("ε")
-    figure.supylabel("Posterior mean" + " and 95% interval" * (len(names) == 1))
+    figure.supylabel("Posterior mean")
     return figure
