@@ -1,4 +1,4 @@
-"""Targets: `all` (the default), `posteriors` and `prediction`."""
+# Targets: `all` (the default), `posteriors` and `prediction`.
 
 
 configfile: "config.yaml"
@@ -14,6 +14,11 @@ if census:
     include: "workflow/rules/comparisons.smk"
 
 
+if census and settings.variants:
+
+    include: "workflow/rules/variants.smk"
+
+
 if settings.events:
 
     include: "workflow/rules/events.smk"
@@ -27,8 +32,3 @@ rule all:
     input:
         TARGETS,
     localrule: True
-
-
-onsuccess:
-    if VERDICT_GIVEN not in os.environ:
-        print_verdict(Path("results"), settings)

@@ -45,6 +45,22 @@ def check(context: typer.Context) -> None:
     check_study(context.args)
 
 
+@app.command(context_settings=_WITH_SNAKEMAKE_FLAGS)
+def submit(context: typer.Context) -> None:
+    """Run the study on SLURM, from a job of its own, so that you can log out. Takes the same flags as run."""
+    from gregaria.commands.submit import submit_controller
+
+    raise typer.Exit(submit_controller(context.args))
+
+
+@app.command(context_settings=_WITH_SNAKEMAKE_FLAGS)
+def status(context: typer.Context) -> None:
+    """Show each treatment's progress, and each failed job's cause and log. Takes the same flags as run."""
+    from gregaria.commands.status import show_status
+
+    show_status(context.args)
+
+
 @app.command()
 def stats(
     census: Path,
@@ -55,6 +71,30 @@ def stats(
     from gregaria.commands.stats import print_statistics
 
     print_statistics(census, treatments, min_group_size)
+
+
+@app.command(context_settings=_WITH_SNAKEMAKE_FLAGS)
+def power(
+    context: typer.Context,
+    like: Annotated[str | None, typer.Option(help="The treatment to start from; else the first.")] = None,
+    samples: Annotated[str | None, typer.Option(help="Such as 10,20,40.")] = None,
+    animals: Annotated[
+        str | None, typer.Option(help="Of each sex, as 6,10; or males+females, as 8+4.")
+    ] = None,
+    patches: Annotated[str | None, typer.Option(help="Such as 4,6.")] = None,
+    values: Annotated[list[str] | None, typer.Option("--set", help="True values: a_ff=2,j_m=0.")] = None,
+    difference: Annotated[list[str] | None, typer.Option(help="Between two arenas: a_ff=2.")] = None,
+    replicates: Annotated[int, typer.Option(min=10, max=1000, help="Censuses of each design.")] = 40,
+    simulations: Annotated[int, typer.Option(min=10**4, max=10**7, help="To fit each design.")] = 600_000,
+    cores: Annotated[int, typer.Option(min=1)] = 2,
+    out: Path = Path("results/power"),
+) -> None:
+    """Forecast how well other designs would pin each parameter, or detect a difference. Takes --config."""
+    from gregaria.commands.power import Question, forecast_power, read_animals, read_sizes, read_values
+
+    sizes = read_animals(animals), read_sizes("--patches", patches), read_sizes("--samples", samples)
+    given = read_values("--set", values), read_values("--difference", difference)
+    forecast_power(Question(*sizes, *given, replicates, simulations), like, cores, out, context.args)
 
 
 def main() -> None:

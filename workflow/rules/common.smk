@@ -1,71 +1,71 @@
-"""The study, checked before any job starts, and what every rule shares."""
+# The study, checked before any job starts, and what every rule shares.
 
 import json
 import math
 import os
-import shlex
 import sys
 from pathlib import Path
 
-from gregaria.caching import cache_home
-from gregaria.commands.verdict import VERDICT_GIVEN, print_verdict
+from snakemake.settings.types import DeploymentMethod
+
+from gregaria.commands.job_environment import shell_prefix, stage_command
+from gregaria.commands.session import Session, runs_on_cluster
 from gregaria.errors import GregariaError
-from gregaria.planning.naming import checksums, fingerprint
+from gregaria.planning.naming import checksums, fingerprint, request_path
 from gregaria.planning.study import load_study
 
 try:
-    study = load_study(config)
-except GregariaError as error:
+    study = load_study(config, checked=not workflow.is_main_process)
+    session = Session(workflow, study) if workflow.is_main_process else None
+except (GregariaError, OSError) as error:
     print(f"Error: {error}", file=sys.stderr, flush=True)
     os._exit(1)  # Snakemake would bury the message under a traceback
 
 settings, census = study.settings, study.census
-if workflow.is_main_process:
-    for caution in study.cautions:
-        logger.warning(f"Note: {caution}")
 
 ENVIRONMENT = "../../envs/gregaria.yaml"
-ON_CLUSTER = "slurm_partition" in str(workflow.resource_settings.default_resources)
+IN_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+ON_CLUSTER = runs_on_cluster(workflow)
+STAGE = stage_command(IN_CONDA)
 TARGETS, POSTERIORS, POSTERIOR_REQUESTS, EVENT_RESULTS, REQUESTS = [], {}, [], [], {}
 
-# A job has one core for each process. Libraries that write to the home folder use our cache instead.
-JOB_ENVIRONMENT = {
-    **dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"], 1),
-    **dict.fromkeys(["GREGARIA_CACHE", "XDG_CACHE_HOME", "MPLCONFIGDIR"], cache_home()),
-}
-shell.prefix(
-    "set -euo pipefail; export "
-    + " ".join(shlex.quote(f"{name}={value}") for name, value in JOB_ENVIRONMENT.items())
-    + "; "
-)
-STAGE = f"{shlex.quote(sys.executable)} -P -m gregaria.stages."
+shell.prefix(shell_prefix())
+
+
+def command(stage_and_arguments, launch=""):
+    """The shell command that runs a module of gregaria.stages, with its log."""
+    return f"{launch}{STAGE}{stage_and_arguments} 2> {{log:q}}"
 
 
 def request(kind, payload):
     """A file that holds `payload`. The rules that read it rerun exactly when the payload changes."""
     REQUESTS[kind] = json.dumps(payload)
-    return f"results/requests/{kind}/{fingerprint(payload)}.json"
+    return request_path(kind, payload)
 
 
 def allowance(seconds, megabytes):
-    """What to ask a cluster for, doubled on each retry. `seconds` may be a function of the wildcards."""
+    """What to ask a cluster for, doubled on each retry. Either may be a function of the wildcards."""
 
     def minutes(wildcards, attempt):
         work = seconds(wildcards) if callable(seconds) else seconds
-        return math.ceil(5 + 3 * work / 60) * 2 ** (attempt - 1)
+        return min(math.ceil(5 + 3 * work / 60) * 2 ** (attempt - 1), settings.jobs.max_minutes)
 
-    return {"runtime": minutes, "mem_mb": lambda wildcards, attempt: megabytes * 2 ** (attempt - 1)}
+    def memory(wildcards, attempt):
+        return (megabytes(wildcards) if callable(megabytes) else megabytes) * 2 ** (attempt - 1)
+
+    return {"runtime": minutes, "mem_mb": memory}
 
 
-rule request:
-    output:
-        "results/requests/{kind}/{fingerprint,[0-9a-f]+}.json",
-    log:
-        "logs/requests/{kind}-{fingerprint}.log",
-    localrule: True
-    conda:
-        ENVIRONMENT
-    params:
-        payload=lambda wildcards: REQUESTS[wildcards.kind],
-    shell:
-        STAGE + "request {output:q} {params.payload:q} 2> {log:q}"
+onstart:
+    session.start()
+
+
+onsuccess:
+    session.conclude(succeeded=True)
+
+
+onerror:
+    session.conclude(succeeded=False)
+
+
+include: "requests.smk"

@@ -1,67 +1,23 @@
-"""From each treatment's statistics to its gathered posterior.
+# From each treatment's statistics to its gathered posterior.
+#
+# Chains are kept in files that no rule declares, because Snakemake deletes the outputs of a failed job.
+# A job's output is an empty receipt beside them.
 
-Chains are kept in files that no rule declares, because Snakemake deletes the outputs of a failed job.
-A job's output is an empty receipt beside them.
-"""
-
-from functools import cache
-
+from gregaria.commands.job_environment import default_launcher
+from gregaria.planning.fit_jobs import FitJobs
 from gregaria.planning.fitting import ANNEALING, PILOT, SAMPLING, TOLERANCE
-from gregaria.planning.jobs import chain_ranges, chains_per_job, most_simulations, seconds_per_simulation
+from gregaria.planning.gathered import posterior_file, request_kind
 
 FITTINGS = study.fittings
-POSTERIORS = {fitting.treatment: f"results/posterior/{name}.nc" for name, fitting in FITTINGS.items()}
-FIT_REQUESTS = {name: request(f"posterior/{name}", vars(fitting)) for name, fitting in FITTINGS.items()}
+POSTERIORS = {fitting.treatment: str(posterior_file(fitting)) for fitting in FITTINGS.values()}
+FIT_REQUESTS = {name: request(request_kind(fitting), vars(fitting)) for name, fitting in FITTINGS.items()}
 POSTERIOR_REQUESTS = list(FIT_REQUESTS.values())
 TARGETS += [*POSTERIOR_REQUESTS, *POSTERIORS.values()]
 
-LAUNCHER = settings.jobs.launcher or (
-    "srun -K --mpi=pmi2" if ON_CLUSTER else shlex.quote(str(Path(sys.executable).with_name("mpiexec")))
-)
-# What a receipt vouches for beyond its folder's fingerprint.
-LENGTHS = {
-    ANNEALING: settings.annealing.iterations,
-    SAMPLING: settings.sampling.draws,
-}
-FIT = f"fit {{rule}} {{output:q}} {{params.fitting:q}} {settings.jobs.checkpoint_seconds}"
-
-
-@cache
-def receipts(name, stage):
-    fitting = FITTINGS[name]
-    folder = fitting.stage_folder(stage)
-    if stage in (PILOT, TOLERANCE):
-        return [f"{folder}/done"] * (stage == TOLERANCE or fitting.needs_pilot)
-    chains = fitting.chain_count(stage)
-    cores = (workflow.resource_settings.cores or 1) // settings.jobs.ranks or 1
-    packed = chains_per_job(chains, settings.chains_per_job, ON_CLUSTER, len(FITTINGS), cores)
-    return [f"{folder}/jobs/{part[0]}-{part[-1]}-{LENGTHS[stage]}.done" for part in chain_ranges(chains, packed)]
-
-
-@cache
-def as_json(name):
-    return FITTINGS[name].to_json()
-
-
-@cache
-def most_seconds(name, stage):
-    return most_simulations(FITTINGS[name], stage) * seconds_per_simulation(FITTINGS[name])
-
-
-def chains_in(wildcards):
-    return int(wildcards.last) - int(wildcards.first) + 1
-
-
-def ranks_for(wildcards):
-    return min(settings.jobs.ranks, chains_in(wildcards))
-
-
-def chain_allowance(stage):
-    def seconds(wildcards):
-        share = chains_in(wildcards) / FITTINGS[wildcards.name].chain_count(stage)
-        return most_seconds(wildcards.name, stage) * share / ranks_for(wildcards)
-
-    return allowance(seconds, 600 * settings.jobs.ranks)
+LAUNCHER = settings.jobs.launcher or default_launcher(ON_CLUSTER, IN_CONDA)
+fit_jobs = FitJobs(study, ON_CLUSTER, workflow.resource_settings.cores or 1, LAUNCHER)
+MPI = {"mpi": fit_jobs.launcher, "tasks": fit_jobs.ranks} if settings.jobs.ranks > 1 else {}
+CHECKPOINTS = settings.jobs.checkpoint_seconds
 
 
 wildcard_constraints:
@@ -76,7 +32,7 @@ for stage, earlier in ((PILOT, None), (TOLERANCE, ANNEALING)):
         name:
             stage
         input:
-            lambda wildcards, earlier=earlier: receipts(wildcards.name, earlier) if earlier else [],
+            lambda wildcards, earlier=earlier: fit_jobs.receipts(wildcards.name, earlier) if earlier else [],
         output:
             f"results/chains/{{name}}/{stage}-{{key}}/done",
         log:
@@ -84,11 +40,13 @@ for stage, earlier in ((PILOT, None), (TOLERANCE, ANNEALING)):
         conda:
             ENVIRONMENT
         resources:
-            **allowance(lambda wildcards, stage=stage: most_seconds(wildcards.name, stage), 1000),
+            **allowance(lambda wildcards, stage=stage: fit_jobs.most_seconds(wildcards.name, stage), 1500),
         params:
-            fitting=lambda wildcards: as_json(wildcards.name),
+            stage=stage,
+            fitting=lambda wildcards, stage=stage: fit_jobs.as_json(wildcards.name, stage, wildcards.key),
+            seconds=CHECKPOINTS,
         shell:
-            STAGE + FIT + " 2> {log:q}"
+            command("fit {params.stage} {output:q} {params.fitting:q} {params.seconds}")
 
 
 for stage, earlier in ((ANNEALING, PILOT), (SAMPLING, TOLERANCE)):
@@ -97,27 +55,37 @@ for stage, earlier in ((ANNEALING, PILOT), (SAMPLING, TOLERANCE)):
         name:
             stage
         input:
-            lambda wildcards, earlier=earlier: receipts(wildcards.name, earlier),
+            lambda wildcards, earlier=earlier: fit_jobs.receipts(wildcards.name, earlier),
         output:
             f"results/chains/{{name}}/{stage}-{{key}}/jobs/{{first}}-{{last}}-{{length}}.done",
         log:
             f"logs/{stage}/{{name}}/{{key}}-{{first}}-{{last}}-{{length}}.log",
         conda:
             ENVIRONMENT
+        threads: fit_jobs.threads if MPI else 1
         resources:
-            **chain_allowance(stage),
+            **allowance(
+                lambda wildcards, stage=stage: fit_jobs.chain_seconds(wildcards, stage), fit_jobs.megabytes
+            ),
+            **MPI,
         params:
-            fitting=lambda wildcards: as_json(wildcards.name),
-            ranks=ranks_for,
-            launch=lambda wildcards: f"{LAUNCHER} -n {ranks_for(wildcards)}" * (ranks_for(wildcards) > 1),
+            stage=stage,
+            fitting=lambda wildcards, stage=stage: fit_jobs.as_json(wildcards.name, stage, wildcards.key),
+            seconds=CHECKPOINTS,
+            ranks=fit_jobs.ranks,
+            launch=fit_jobs.launch,
         shell:
-            "{params.launch} " + STAGE + FIT + " {wildcards.first} {wildcards.last} {params.ranks} 2> {log:q}"
+            command(
+                "fit {params.stage} {output:q} {params.fitting:q} {params.seconds} "
+                "{wildcards.first} {wildcards.last} {params.ranks}",
+                launch="{params.launch} ",
+            )
 
 
 rule gather:
     input:
         request=lambda wildcards: FIT_REQUESTS[wildcards.name],
-        chains=lambda wildcards: receipts(wildcards.name, SAMPLING),
+        chains=lambda wildcards: fit_jobs.receipts(wildcards.name, SAMPLING),
     output:
         "results/posterior/{name}.nc",
     log:
@@ -125,6 +93,8 @@ rule gather:
     conda:
         ENVIRONMENT
     resources:
-        **allowance(lambda wildcards: most_seconds(wildcards.name, SAMPLING), 1500),
+        **allowance(lambda wildcards: fit_jobs.most_seconds(wildcards.name, SAMPLING), 1500),
+    params:
+        seconds=CHECKPOINTS,
     shell:
-        STAGE + f"gather {{input.request:q}} {{output:q}} {settings.jobs.checkpoint_seconds} 2> {{log:q}}"
+        command("gather {input.request:q} {output:q} {params.seconds}")

@@ -1,21 +1,26 @@
 """`gregaria check`."""
 
-import contextlib
+import re
+import subprocess
 
-from gregaria.commands.invocation import parse, read_config
+from gregaria.commands.invocation import in_study, on_cluster, open_study, parse
+from gregaria.commands.run import start_snakemake
 from gregaria.comparisons.checks import check_analyses
-from gregaria.planning.fitting import STAGES
-from gregaria.planning.jobs import most_simulations, seconds_per_simulation
-from gregaria.planning.study import load_study
+from gregaria.errors import GregariaError
+from gregaria.planning.forecast import forecast
+from gregaria.planning.gathered import finished_at
+from gregaria.planning.rescaling import rescaling_notes
+from gregaria.planning.study import Study
+
+_MANY_JOBS = 1000
 
 
 def check_study(flags: list[str]) -> None:
     arguments = parse(flags)
-    config = read_config(arguments)
-    with contextlib.chdir(arguments.directory or "."):
-        study = load_study(config)
-    for caution in study.cautions:
-        print(f"Note: {caution}")
+    study = open_study(arguments)
+    with in_study(arguments):
+        for note in (*study.cautions, *rescaling_notes(study)):
+            print(f"Note: {note}")
     if study.event_shape:
         print("Events: {:,} events among {:,} individuals.".format(*study.event_shape))
     if study.census:
@@ -24,8 +29,43 @@ def check_study(flags: list[str]) -> None:
             settings.comparisons, settings.experiments, study.census.treatments, fittings[0].law.parameters
         )
         print(f"Census: {len(study.census.treatments)} treatments, of which {len(fittings)} will be fitted.")
-        seconds = sum(
-            most_simulations(f, stage) * seconds_per_simulation(f) for f in fittings for stage in STAGES
+    jobs = _jobs_by_rule(flags)
+    with in_study(arguments):
+        _print_forecast(study, jobs, on_cluster(arguments))
+    print("\nThe settings and tables are in order.")
+
+
+def _jobs_by_rule(flags: list[str]) -> dict[str, int]:
+    """From a dry run, which knows every rule and what is finished already."""
+    snakemake = start_snakemake(["--dry-run", *flags], ["--quiet", "rules", "host"], subprocess.PIPE)
+    output, errors = snakemake.communicate()
+    if snakemake.returncode:
+        raise GregariaError(f"The dry run failed:\n{errors}{output}".strip())
+    counts = re.findall(r"^(\w+) +(\d+)$", output + errors, re.MULTILINE)
+    return {rule: int(count) for rule, count in counts if rule != "total"}
+
+
+def _print_forecast(study: Study, jobs: dict[str, int], cluster: bool) -> None:
+    total = sum(jobs.values())
+    if not total:
+        print("\nEverything is up to date.")
+        return
+    print(f"\nJobs to run {'on the cluster' if cluster else 'on this machine'}:")
+    width = max(map(len, [*jobs, "total"]))
+    for rule, count in (jobs | {"total": total}).items():
+        print(f"  {rule:{width}} {count:7,}")
+    unfinished = [fitting for fitting in study.fittings.values() if not finished_at(fitting)]
+    cost = forecast(unfinished, jobs, study.event_shape, cluster)
+    print(f"\nCore-hours: typically {_round(cost.typical_hours)}, and at most {_round(cost.most_hours)}.")
+    print(
+        f"Disk: typically {_round(cost.typical_megabytes)} MB, and at most {_round(cost.most_megabytes)} MB."
+    )
+    if cluster and total > _MANY_JOBS and cost.starting_hours > cost.typical_hours / 2:
+        print(
+            f"Starting so many jobs takes {_round(cost.starting_hours)} of those hours. "
+            "With `chains_per_job: 100` the results are the same, and come sooner."
         )
-        print(f"At most {seconds / 3600:.2g} core-hours.")
-    print("The settings and tables are in order.")
+
+
+def _round(value: float) -> str:
+    return f"{float(f'{value:.2g}'):,.10g}"

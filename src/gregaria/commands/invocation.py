@@ -1,6 +1,9 @@
 """The bundled workflow, and what Snakemake will make of the user's flags."""
 
 import argparse
+import io
+import sys
+from contextlib import chdir, redirect_stderr
 from pathlib import Path
 from typing import Any
 
@@ -8,23 +11,47 @@ import yaml
 from snakemake.cli import parse_args, parse_config
 from snakemake.utils import update_config
 
-from gregaria.commands import BUNDLED
+from gregaria.commands import BUNDLED, SLURM_PROFILE, own_or_bundled
 from gregaria.errors import GregariaError
+from gregaria.planning.study import Study, load_study
 
 
 def snakemake_flags(flags: list[str]) -> list[str]:
-    """`--profile slurm` means the bundled profile, unless the study has a folder of that name."""
+    """`--profile slurm` means the study's profiles/slurm, or else the bundled one."""
     full = ["--snakefile", str(BUNDLED / "Snakefile")]
-    for flag in (
-        part for flag in flags for part in (flag.split("=", 1) if flag.startswith("--profile=") else [flag])
-    ):
-        bundled = full[-1] == "--profile" and flag in ("slurm", "profiles/slurm") and not Path(flag).is_dir()
-        full.append(str(BUNDLED / "profiles" / "slurm") if bundled else flag)
+    for flag in flags:
+        for part in flag.split("=", 1) if flag.startswith("--profile=") else [flag]:
+            ours = full[-1] == "--profile" and part in ("slurm", SLURM_PROFILE)
+            full.append(str(own_or_bundled(SLURM_PROFILE)) if ours else part)
     return full
 
 
 def parse(flags: list[str]) -> argparse.Namespace:
-    return parse_args(snakemake_flags(flags))[1]
+    return parse_as_snakemake(snakemake_flags(flags))
+
+
+def parse_as_snakemake(flags: list[str]) -> argparse.Namespace:
+    chatter = io.StringIO()  # about the profiles, unless a flag is refused
+    try:
+        with redirect_stderr(chatter):
+            return parse_args(flags)[1]
+    except SystemExit:
+        print(*chatter.getvalue().splitlines()[-1:], file=sys.stderr)
+        raise
+
+
+def on_cluster(arguments: argparse.Namespace) -> bool:
+    return arguments.executor not in (None, "local", "dryrun", "touch")
+
+
+def open_study(arguments: argparse.Namespace) -> Study:
+    config = read_config(arguments)
+    with in_study(arguments):
+        return load_study(config)
+
+
+def in_study(arguments: argparse.Namespace) -> chdir:
+    return chdir(arguments.directory or ".")
 
 
 def read_config(arguments: argparse.Namespace) -> dict[str, Any]:

@@ -2,18 +2,19 @@
 
 from pathlib import Path
 
-from gregaria.study.settings import Settings
+from gregaria.planning.gathered import finished_at
+from gregaria.planning.study import Study
 
-# Set by `gregaria run`, which speaks even when Snakemake finds nothing to do and so calls no handler.
-VERDICT_GIVEN = "GREGARIA_GIVES_VERDICT"
 _PLACES = {"report.html": "Report", "tables": "Tables", "posterior": "Posteriors", "validation": "Validation"}
 
 
-def print_verdict(results: Path, settings: Settings) -> None:
+def print_verdict(study: Study, shown_as: Path = Path()) -> None:
+    """From the study's folder, which the user knows as `shown_as`."""
     from gregaria.storage.tables import read_table  # pandas would slow every load of the workflow
 
+    results = Path("results")
     convergence = results / "tables" / "convergence.csv"
-    if settings.census and convergence.exists():
+    if _is_current(convergence, study):
         rows = read_table(convergence).query("model == 'full'")
         width = rows["treatment"].str.len().max()
         print()
@@ -29,4 +30,10 @@ def print_verdict(results: Path, settings: Settings) -> None:
     print()
     for name, what in _PLACES.items():
         if (results / name).exists():
-            print(f"{what}: {results / name}")
+            print(f"{what}: {shown_as / results / name}")
+
+
+def _is_current(table: Path, study: Study) -> bool:
+    """A run with a narrower target leaves the table of earlier settings in place."""
+    times = [finished_at(fitting) for fitting in study.fittings.values()]
+    return bool(times) and table.exists() and all(0 < time <= table.stat().st_mtime for time in times)

@@ -1,5 +1,6 @@
 """Run chains to a given length, a file to each. The file is both the checkpoint and the result."""
 
+import logging
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -13,6 +14,8 @@ from gregaria.storage.records import read_record, write_record
 _MOST_ROWS = 500_000  # draws in memory at once
 _MOST_AT_ONCE = 128
 _MOVES_PER_TICK = 400_000  # in each lane: about a twentieth of a second
+
+log = logging.getLogger(__name__)
 
 Starts = Callable[[Sequence[int]], np.ndarray]  # the first state of each of these chains
 
@@ -48,6 +51,7 @@ class _ChainFiles:
         batches = max(
             1, _MOVES_PER_TICK // (simulator.arena.moves + 500) * 4 // (simulator.arena.patches + 2)
         )
+        log.info("from: %s", self._progress())
         while not advance(simulator.machine, self._sampler, self._chains, batches):
             timer.tick(self._save, self._progress)
         self._save()
@@ -77,4 +81,5 @@ class _ChainFiles:
     def _progress(self) -> str:
         draws = self._chains.draws.shape[1]
         done = np.minimum(self._chains.states[:, ITERATION] // self._sampler.thin, draws)
-        return f"{self._problem.fitting.treatment}: {self._stage}, {done.mean() / draws:.0%} of {draws:,} draws a chain"
+        share = done.mean() / draws
+        return f"{self._problem.fitting.treatment}: {self._stage}, {share:.0%} of {draws:,} draws a chain"

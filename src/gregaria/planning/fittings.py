@@ -51,8 +51,6 @@ def arenas_of(census: Census, model: Model) -> dict[str, Arena]:
 def plan_fittings(settings: Settings, census: Census, folder: str = "results/chains") -> dict[str, Fitting]:
     """By the name that each chosen treatment has in paths."""
     model, law = settings.model, Law.read(settings.model.law)
-    if model.law:
-        _check_that_it_compiles(law)
     arenas = arenas_of(census, model)
     observed = {t.name: measure(t.counts, arenas[t.name]) for t in census.treatments}
     common_scale = _scale(model, list(observed.values()))
@@ -76,12 +74,6 @@ def plan_fittings(settings: Settings, census: Census, folder: str = "results/cha
             sampling=settings.sampling.model_dump(),
         )
     return fittings
-
-
-def _check_that_it_compiles(law: Law) -> None:
-    from gregaria.patches.kernel import write_kernel  # brings in numba, which other studies can do without
-
-    write_kernel(law, patches=2, weighted=False, wide=False)
 
 
 def _chosen(census: Census, only: tuple[str, ...] | None) -> list[Treatment]:

@@ -27,3 +27,7 @@ def file_name(treatment: str, others: Iterable[str] = ()) -> str:
         return treatment
     readable = re.sub(r"[^A-Za-z0-9]+", "_", treatment).strip("_")[:40]
     return f"{readable or 'treatment'}-{fingerprint(treatment)[:8]}"
+
+
+def request_path(kind: str, payload: Any) -> str:
+    return f"results/requests/{kind}/{fingerprint(payload)}.json"

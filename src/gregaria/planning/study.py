@@ -5,8 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from gregaria.patches.arena import COVARIANCE_OFFSET
+from gregaria.patches.law import Animals
 from gregaria.planning.fitting import Fitting
 from gregaria.planning.fittings import census_of, plan_fittings
+from gregaria.planning.parameters import check_law
+from gregaria.planning.variants import check_variants
 from gregaria.study.census import Census
 from gregaria.study.events import read_events
 from gregaria.study.model_settings import Model
@@ -39,12 +42,18 @@ def cautions_about(census: Census, model: Model, covariance_offset: float) -> li
     return notes
 
 
-def load_study(config: Mapping[str, Any]) -> Study:
+def load_study(config: Mapping[str, Any], *, checked: bool = False) -> Study:
+    """A cluster job's study has been `checked` by its controller, so the job skips the slow checks."""
     settings = load_settings(config)
-    census, shape = census_of(settings), None
-    if settings.events:
+    census, shape = census_of(settings), (0, 0) if settings.events else None
+    if census and not checked:
+        check_law(settings.model, [Animals(t.males, t.females) for t in census.treatments])
+    fittings = plan_fittings(settings, census) if census else {}
+    if not checked:
+        check_variants(settings, fittings)
+    if settings.events and not checked:
         table = read_events(
             settings.events, settings.individuals, settings.event_analysis, settings.tables.encoding
         )
         shape = len(table.events), len(table.individuals)
-    return Study(settings, census, plan_fittings(settings, census) if census else {}, shape)
+    return Study(settings, census, fittings, shape)

@@ -18,9 +18,10 @@ def share_out(chains: Sequence[int], ranks: int, run: Callable[[Sequence[int]], 
     world = MPI.COMM_WORLD
     if world.size != ranks:
         raise GregariaError(
-            f"The job asked for {ranks} MPI ranks, but this process is in a world of {world.size}: the launcher "
-            "and the MPI library do not match. Set jobs.launcher to one that suits the library: with the mpich "
-            "wheel, 'srun -K --mpi=pmi2' or its own mpiexec. `srun --mpi=list` shows what the cluster offers."
+            f"The job asked for {ranks} MPI ranks, but this process is in a world of {world.size}: the "
+            "launcher and the MPI library do not match. Set jobs.launcher to one that suits the library: "
+            "with the mpich wheel, 'srun -K --mpi=pmi2' or its own mpiexec. `srun --mpi=list` shows what "
+            "the cluster offers."
         )
     stop = None
     try:

@@ -9,3 +9,4 @@ class Jobs(Section):
     ranks: int = Field(1, ge=1, le=1000)
     launcher: str | None = None  # of several ranks; by default srun on a cluster and mpiexec elsewhere
     checkpoint_seconds: float = Field(60, gt=0)
+    max_minutes: int = Field(1440, ge=1)  # the most time that a job asks for; a retry carries on
