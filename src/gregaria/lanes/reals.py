@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,9 @@ from gregaria.lanes.elementary import exp2, log2
 from gregaria.lanes.vectors import Lanes, maximum, minimum, where
 
 _LOG2_E = math.log2(math.e)
+_LOG_OF_ZERO = -1e30  # finite, so that 0 ** 0 is 1
+_WHOLE_POWERS = range(1, 9)  # multiplied out, so that the base may be negative
+_ALLOWED = "use + - * / **, comparisons, abs, np.exp, np.log, np.sqrt, np.minimum, np.maximum and np.where"
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,19 +31,29 @@ class Real(NDArrayOperatorsMixin):
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *operands: Any, **options: Any) -> Real:
         if ufunc not in _OPERATIONS or method != "__call__":
-            raise TypeError(
-                f"'{ufunc.__name__}' cannot be compiled; "
-                "use + - * /, abs, np.exp, np.log, np.minimum and np.maximum"
-            )
-        reals = [value if isinstance(value, Real) else Real(self.narrow.like(value)) for value in operands]
-        return _OPERATIONS[ufunc](*reals)
+            raise TypeError(f"'{ufunc.__name__}' cannot be compiled; {_ALLOWED}")
+        if ufunc is np.power and isinstance(operands[1], int | float) and operands[1] in _WHOLE_POWERS:
+            return reduce(Real.__mul__, [self] * int(operands[1]))
+        return _OPERATIONS[ufunc](*map(self._like, operands))
+
+    def __array_function__(self, function: Any, kinds: Any, operands: Any, options: Any) -> Real:
+        if function is not np.where or len(operands) != 3:
+            raise TypeError(f"'{function.__name__}' cannot be compiled; {_ALLOWED}")
+        return _choose(*map(self._like, operands))
 
     # `x += y` makes a new value, as it does for a number.
     __iadd__, __isub__ = NDArrayOperatorsMixin.__add__, NDArrayOperatorsMixin.__sub__
     __imul__, __itruediv__ = NDArrayOperatorsMixin.__mul__, NDArrayOperatorsMixin.__truediv__
+    __ipow__ = NDArrayOperatorsMixin.__pow__
 
     def __bool__(self) -> bool:
-        raise TypeError("`if`, `min` and `max` cannot be compiled; use np.minimum and np.maximum")
+        raise TypeError("`if`, `min` and `max` cannot be compiled; use np.where, np.minimum and np.maximum")
+
+    def __float__(self) -> float:
+        raise TypeError("`float` and the math module cannot be compiled; use np.exp, np.log and np.sqrt")
+
+    def _like(self, value: Real | float) -> Real:
+        return value if isinstance(value, Real) else Real(self.narrow.like(value))
 
     @property
     def factor(self) -> Lanes:
@@ -87,7 +101,25 @@ def _exp(a: Real) -> Real:
 
 
 def _log(a: Real) -> Real:
-    return Real((log2(a.factor) + a.power) * math.log(2))
+    otherwise = where(a.factor.equals(0), a.narrow.like(_LOG_OF_ZERO), math.nan)
+    return Real(where(a.factor > 0, (log2(a.factor) + a.power) * math.log(2), otherwise))
+
+
+def _comparison(holds: Callable[[Lanes], Lanes]) -> Callable[[Real, Real], Real]:
+    """1 where the test `holds` for the difference, else 0."""
+
+    def apply(a: Real, b: Real) -> Real:
+        # Dividing by 1 rounds a product first: a fused difference of equal products is not zero.
+        a, b = a / 1, b / 1
+        return Real(where(holds((a - b).factor), a.narrow.like(1), 0))
+
+    return apply
+
+
+def _choose(condition: Real, a: Real, b: Real) -> Real:
+    false = condition.factor.equals(0)
+    wide = where(false, b.factor, a.factor), where(false, b.power, a.power)
+    return Real(where(false, b.narrow, a.narrow), wide if a.wide or b.wide else None)
 
 
 _larger = _aligned(maximum)
@@ -102,4 +134,14 @@ _OPERATIONS: dict[np.ufunc, Callable[..., Real]] = {
     np.minimum: _aligned(minimum),
     np.exp: _exp,
     np.log: _log,
+    np.positive: lambda a: a,
+    np.square: lambda a: a * a,
+    np.sqrt: lambda a: a**0.5,
+    np.power: lambda a, b: _exp(b * _log(a)),
+    np.greater: _comparison(lambda gap: gap > 0),
+    np.greater_equal: _comparison(lambda gap: gap >= 0),
+    np.less: _comparison(lambda gap: gap < 0),
+    np.less_equal: _comparison(lambda gap: -gap >= 0),
+    np.equal: _comparison(lambda gap: gap.equals(0)),
+    np.not_equal: _comparison(lambda gap: (gap > 0) | (gap < 0)),
 }

@@ -1,12 +1,13 @@
 """Which parameters are fitted in an arena, and within what bounds."""
 
 import math
+from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
 from gregaria.errors import GregariaError
 from gregaria.patches.law import PACE, Animals, Law
-from gregaria.patches.law_checks import influential_parameters
+from gregaria.patches.law_checks import influential_parameters, unused_parameters
 from gregaria.study.model_settings import Model
 
 _influential = cache(lambda law, priors, arena: influential_parameters(law, dict(priors), arena))
@@ -14,15 +15,8 @@ _influential = cache(lambda law, priors, arena: influential_parameters(law, dict
 
 def parameters_in(arena: Animals, model: Model, law: Law) -> dict[str, Any]:
     """The priors of those that are fitted; those that are fixed or tied; and those that do nothing here."""
-    pace = {PACE: (0.0, math.log(model.moves_per_sample))} if model.fit_pace else {}
-    _check_names(model, [*law.parameters, *pace])
-    priors = law.priors | pace | model.priors
-    if pace and not pace[PACE][0] <= priors[PACE][0] < priors[PACE][1] <= pace[PACE][1] + 1e-3:
-        raise GregariaError(
-            f"model.priors: {PACE} must lie within 0 and {pace[PACE][1]:.3f}, the logarithm of "
-            "model.moves_per_sample. Raise that setting to allow a faster pace."
-        )
-    acting = [*_influential(law, tuple(priors.items()), arena), *pace]
+    priors = _priors(model, law)
+    acting = [*_influential(law, tuple(priors.items()), arena), *[PACE] * model.fit_pace]
     tied = {name: other for name, other in model.tied.items() if name in acting}
     fixed = {name: value for name, value in model.fixed.items() if name in acting}
     fitted = [name for name in priors if name in {*acting, *tied.values()} - {*model.fixed, *model.tied}]
@@ -36,11 +30,45 @@ def parameters_in(arena: Animals, model: Model, law: Law) -> dict[str, Any]:
     }
 
 
+def check_law(model: Model, arenas: Iterable[Animals]) -> None:
+    """Try a user's law in these arenas, at the values that the settings allow its parameters."""
+    if model.law is None:
+        return
+    from gregaria.patches.law_probe import check_rates  # brings in numba, which other studies can do without
+
+    law, arenas = Law.read(model.law), set(arenas)
+    ranges = _priors(model, law) | {name: (value, value) for name, value in model.fixed.items()}
+    for arena in sorted(arenas):
+        check_rates(law, ranges, model.tied, arena)
+    if unused := unused_parameters(law, arenas):
+        raise GregariaError(
+            f"{law.place_of('PRIORS')}: no rate depends on {', '.join(unused)}. "
+            "Use each parameter in `join` or `leave`, or take it out of PRIORS."
+        )
+
+
+def _priors(model: Model, law: Law) -> dict[str, tuple[float, float]]:
+    pace = {PACE: (0.0, math.log(model.moves_per_sample))} if model.fit_pace else {}
+    _check_names(model, [*law.parameters, *pace])
+    priors = law.priors | pace | model.priors
+    if pace and not pace[PACE][0] <= priors[PACE][0] < priors[PACE][1] <= pace[PACE][1] + 1e-3:
+        raise GregariaError(
+            f"model.priors: {PACE} must lie within 0 and {pace[PACE][1]:.3f}, the logarithm of "
+            "model.moves_per_sample. Raise that setting to allow a faster pace."
+        )
+    return priors
+
+
 def _check_names(model: Model, known: list[str]) -> None:
-    named = {"priors": model.priors, "fixed": model.fixed, "tied": [*model.tied, *model.tied.values()]}
+    named = {"priors": [*model.priors], "fixed": [*model.fixed], "tied": [*model.tied, *model.tied.values()]}
     for setting, names in named.items():
         for name in names:
-            if name not in known or (name == PACE and setting != "priors"):
+            if name == PACE and (setting != "priors" or PACE not in known):
+                raise GregariaError(
+                    f"model.{setting}: {PACE} can only be given a prior, with model.fit_pace on. "
+                    "For a known pace, set model.moves_per_sample."
+                )
+            if name not in known:
                 raise GregariaError(
                     f"model.{setting}: {name!r} is not one of {', '.join(known)}. Correct it."
                 )

@@ -14,6 +14,7 @@ from gregaria.study.job_settings import Jobs
 from gregaria.study.model_settings import Annealing, Model, Sampling
 from gregaria.study.strict import Section
 from gregaria.study.table_settings import CensusSource, TableSettings
+from gregaria.study.variant_settings import Variant
 
 
 class Settings(Section):
@@ -26,6 +27,7 @@ class Settings(Section):
     chains_per_job: int | None = Field(None, ge=1)
     tables: TableSettings = TableSettings()
     model: Model = Model()
+    variants: dict[str, Variant] = Field(default={}, max_length=12)
     annealing: Annealing = Annealing()
     sampling: Sampling = Sampling()
     jobs: Jobs = Jobs()
