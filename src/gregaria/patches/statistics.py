@@ -4,6 +4,7 @@
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -30,7 +31,8 @@ def summarise(
     for sample in range(samples):
         m = f = mm = ff = mf = 0
         for patch in range(patches):
-            here_m, here_f = np.int64(counts[sample, 0, patch]), np.int64(counts[sample, 1, patch])
+            here_m: Any = np.int64(counts[sample, 0, patch])  # numba's int() would stay unsigned
+            here_f: Any = np.int64(counts[sample, 1, patch])
             if min_group_size > 1:
                 seen = here_m + here_f >= min_group_size
                 here_m, here_f = here_m * seen, here_f * seen
@@ -60,29 +62,30 @@ def summarise(
 
 
 def persistence_and_evenness(counts: np.ndarray, adjacent: np.ndarray) -> tuple[float, float]:
-    """The lag-1 autocorrelation of patch totals about each patch's mean, over adjacent scans only;
-    and the entropy of the patches' shares of all sightings, as a fraction of its maximum."""
+    """The lag-1 autocorrelation of a patch's total about its mean, over adjacent scans only, averaged over
+    the patches that vary; and the entropy of the patches' shares of sightings, over its maximum."""
     samples, _, patches = counts.shape
-    products = squares = sightings = weighted_logs = 0.0
-    pairs = 0
+    correlations = sightings = weighted_logs = 0.0
+    varying = pairs = 0
+    for sample in range(1, samples):
+        pairs += int(adjacent[sample])
     for patch in range(patches):
-        total = 0.0
+        total = products = squares = previous = 0.0
         for sample in range(samples):
             total += float(counts[sample, 0, patch]) + float(counts[sample, 1, patch])
         sightings += total
         weighted_logs += total * math.log(max(total, 1.0))
-        previous = 0.0
         for sample in range(samples):
             excess = float(counts[sample, 0, patch]) + float(counts[sample, 1, patch]) - total / samples
             squares += excess * excess
             if sample > 0 and adjacent[sample]:
                 products += excess * previous
-                pairs += 1
             previous = excess
-    if pairs == 0:
-        persistence = math.nan
-    else:
-        persistence = (products / pairs) / (squares / (samples * patches)) if squares > 0 else 1.0
+        if squares > 0 and pairs > 0:
+            correlations += (products / pairs) / (squares / samples)
+            varying += 1
+    unchanging = 1.0 if pairs else math.nan
+    persistence = correlations / varying if varying else unchanging
     evenness = (math.log(sightings) - weighted_logs / sightings) / math.log(patches) if sightings else 1.0
     return persistence, evenness
 
