@@ -34,6 +34,7 @@ def test_the_table_reports_the_chosen_setting_and_not_the_best(small):
     table = summary["prediction"].set_index("model")
     curve = summary["prediction_curves"].query("model == 'ridge_pairwise'").set_index("value")["accuracy"]
     assert table.at["ridge_pairwise", "accuracy"] == curve[1] < curve.max()
+    assert set(summary["prediction_curves"]["model"]) == set(table.index)
     assert table["trials"].tolist() == [split.out_of_sample.sum()] * 5
 
 

@@ -1,4 +1,4 @@
-"""Who takes part in events: from the user's tables to groups, predictions and bits."""
+# Who takes part in events: from the user's tables to groups, predictions and bits.
 
 from gregaria.study.event_settings import READING, SOCIAL
 
@@ -12,7 +12,7 @@ EVENT_SOURCES = [str(path) for path in (settings.events, settings.individuals) i
 EVENT_MATRIX = "results/events/table.h5"
 EVENT_REQUESTS = {}
 
-# No job takes a minute on 1,000 events of 50 individuals. Time grows with the events, and faster with individuals.
+# No job takes a minute on 1,000 events of 50 individuals. Time grows fastest with individuals.
 event_count, individual_count = study.event_shape
 EVENT_ALLOWANCE = allowance(
     120 * max(event_count / 1000, 1) * max(individual_count / 50, 1) ** 2,
@@ -44,10 +44,22 @@ ELEMENTS = ("display_elements", "network_elements")
 EVENT_FITS = {
     "split": (("in_sample_share", "sparsities", "inner_folds"), {}, []),
     "sparse_starts": (("in_sample_share", "sparsities", "starts"), {}, []),
-    "shrinking": (("in_sample_share", "sparsities"), {}, ["results/events/split/{part}.h5"]),
+    "shrinking": (
+        ("in_sample_share", "sparsities"),
+        {},
+        ["results/events/split/{part}.h5"],
+    ),
     "group_sparsity": (("in_sample_share", "sparsities", "group_sparsity"), {}, []),
-    "bases": (("in_sample_share", "bases", *ELEMENTS), {"batch": BASES_PER_JOB}, event_parts("group_sparsity")),
-    "group_fits": (("consensus_fits",), {"batch": GROUP_FITS_PER_JOB}, event_parts("group_sparsity")),
+    "bases": (
+        ("in_sample_share", "bases", *ELEMENTS),
+        {"batch": BASES_PER_JOB},
+        event_parts("group_sparsity"),
+    ),
+    "group_fits": (
+        ("consensus_fits",),
+        {"batch": GROUP_FITS_PER_JOB},
+        event_parts("group_sparsity"),
+    ),
 }
 
 # job: the settings it reads, the records it follows, and the tables it writes
@@ -55,33 +67,61 @@ EVENT_SUMMARIES = {
     "prediction": (
         (),
         event_parts("split", EACH_SPLIT) + event_parts("sparse_starts", EACH_SPLIT),
-        event_tables("prediction", "prediction_splits", "prediction_curves", "prediction_by_size"),
+        event_tables(
+            "prediction", "prediction_splits", "prediction_curves", "prediction_by_size"
+        ),
     ),
     "memory": ((), event_parts("shrinking", EACH_SPLIT), event_tables("event_memory")),
     "generation": (
         ("in_sample_share", "generated_events"),
         event_parts("split"),
-        event_tables("event_generation", "event_sizes", "event_correlations", "event_moments", "event_basis"),
+        event_tables(
+            "event_generation",
+            "event_sizes",
+            "event_correlations",
+            "event_moments",
+            "event_basis",
+        ),
     ),
-    "information": (("in_sample_share", "splits", "generated_events"), [], event_tables("event_information")),
+    "information": (
+        ("in_sample_share", "splits", "generated_events"),
+        [],
+        event_tables("event_information"),
+    ),
     "consensus": (
         ("consensus_fits", "min_stability", "shuffles"),
         event_parts("group_sparsity")
-        + event_parts("group_fits", math.ceil(event_analysis.consensus_fits / GROUP_FITS_PER_JOB)),
+        + event_parts(
+            "group_fits", math.ceil(event_analysis.consensus_fits / GROUP_FITS_PER_JOB)
+        ),
         event_tables("event_groups", "event_group_members"),
     ),
     "basis_space": (
         ELEMENTS,
         event_parts("group_sparsity") + EVENT_BASES,
-        event_tables("event_basis_summary", "event_basis_groups", "event_basis_nodes", "event_basis_edges"),
+        event_tables(
+            "event_basis_summary",
+            "event_basis_groups",
+            "event_basis_nodes",
+            "event_basis_edges",
+        ),
     ),
-    "social": ((*READING, *SOCIAL, "display_elements"), EVENT_BASES, event_tables("event_social")),
+    "social": (
+        (*READING, *SOCIAL, "display_elements"),
+        EVENT_BASES,
+        event_tables("event_social"),
+    ),
 }
 
 
 rule event_table:
     input:
-        ask_for_event_job("table", *READING, tables=checksums(EVENT_SOURCES), encoding=settings.tables.encoding),
+        ask_for_event_job(
+            "table",
+            *READING,
+            tables=checksums(EVENT_SOURCES),
+            encoding=settings.tables.encoding,
+        ),
     output:
         EVENT_MATRIX,
     log:
@@ -101,7 +141,9 @@ for job, (names, constants, earlier) in EVENT_FITS.items():
         name:
             f"event_{job}"
         input:
-            request=ask_for_event_job(job, *names, constants=constants, seed=settings.seed),
+            request=ask_for_event_job(
+                job, *names, constants=constants, seed=settings.seed
+            ),
             records=[EVENT_MATRIX, *earlier],
         output:
             f"results/events/{job}/{{part,[0-9]+}}.h5",
@@ -112,7 +154,8 @@ for job, (names, constants, earlier) in EVENT_FITS.items():
         resources:
             **EVENT_ALLOWANCE,
         shell:
-            STAGE + "event_fits {input.request:q} {wildcards.part} {output:q} {input.records:q} 2> {log:q}"
+            STAGE
+            + "event_fits {input.request:q} {wildcards.part} {output:q} {input.records:q} 2> {log:q}"
 
 
 for job, (names, earlier, tables) in EVENT_SUMMARIES.items():
@@ -138,15 +181,22 @@ for job, (names, earlier, tables) in EVENT_SUMMARIES.items():
         resources:
             **EVENT_ALLOWANCE,
         shell:
-            STAGE + "event_summaries {input.request:q} results/tables {output.record:q} {input.records:q} 2> {log:q}"
+            STAGE
+            + "event_summaries {input.request:q} results/tables {output.record:q} {input.records:q} 2> {log:q}"
 
 
 rule prediction:
     input:
-        [EVENT_REQUESTS[job] for job in ("table", "split", "sparse_starts", "prediction")],
+        [
+            EVENT_REQUESTS[job]
+            for job in ("table", "split", "sparse_starts", "prediction")
+        ],
         event_tables("prediction"),
     localrule: True
 
 
-EVENT_RESULTS = [EVENT_MATRIX, *(table for *_, tables in EVENT_SUMMARIES.values() for table in tables)]
+EVENT_RESULTS = [
+    EVENT_MATRIX,
+    *(table for *_, tables in EVENT_SUMMARIES.values() for table in tables),
+]
 TARGETS += [*EVENT_REQUESTS.values(), *EVENT_RESULTS]

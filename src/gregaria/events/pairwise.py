@@ -4,7 +4,7 @@ import warnings
 from typing import Literal
 
 import numpy as np
-from scipy.stats import binom
+from scipy.special import bdtr, bdtrc
 
 from gregaria.errors import GregariaError
 from gregaria.events.matrix import cooccurrence, covariance, standard_errors_apart
@@ -141,7 +141,9 @@ def order_individuals(events: np.ndarray, order_by: Ordering) -> np.ndarray:
 
 def _chance_of_other_sign(shares: np.ndarray, covariances: np.ndarray, count: int) -> np.ndarray:
     """In another binomial sample. Half an event is added, or a pair never seen would be the surest of all."""
-    resampled = binom(count, (shares * count + 0.5) / (count + 1))
+    rate = (shares * count + 0.5) / (count + 1)
     independent = np.round((shares - covariances) * count, 6)
-    chance = np.where(covariances > 0, resampled.cdf(independent), resampled.sf(np.ceil(independent) - 1))
+    at_most = bdtr(np.floor(independent), count, rate)
+    at_least = bdtrc(np.ceil(independent) - 1, count, rate)
+    chance = np.where(covariances > 0, at_most, at_least)
     return np.where(np.abs(covariances) < 1e-12, 1, chance)

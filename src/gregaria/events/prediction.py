@@ -96,7 +96,9 @@ def summarise_prediction(scores: pd.DataFrame, choices: pd.DataFrame) -> dict[st
     gains = gains.sub(gains["frequency"], axis=0)
     summary["splits_above_frequency"] = (gains > 1e-12).sum()[summary["model"]].to_numpy()
 
-    errors = scores.groupby(_SETTING, observed=True, as_index=False)["reconstruction_error"].mean()
+    errors = scores.groupby(_SETTING, observed=True, dropna=False, as_index=False)[
+        "reconstruction_error"
+    ].mean()
     curves = _over_splits(_pooled(scores, [*_SETTING, "split"]), _SETTING).merge(errors)
     return {
         "prediction": summary,

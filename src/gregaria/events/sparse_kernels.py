@@ -165,11 +165,13 @@ def minimise(
 ) -> tuple[np.ndarray, np.ndarray, float]:
     """From a basis of unit norm, and codes and events in blocks: the surviving vectors, their codes and E."""
     basis_velocity, code_velocity = np.zeros_like(basis), np.zeros_like(codes)
-    objective, momentum = np.inf, _FIT_MOMENTUM
+    objective, uncoded, momentum = np.inf, float(events.sum()), _FIT_MOMENTUM
     for _ in range(_MAX_FIT_STEPS // _STEPS_BETWEEN_CHECKS):
         previous = objective
         objective = _descend(basis, basis_velocity, codes, code_velocity, events, sparsity, momentum)
-        if abs(previous - objective) < _RELATIVE_TOLERANCE * _STEPS_BETWEEN_CHECKS * objective:
+        # At large λ, E stays close to the cost of coding nothing, and progress must be judged by the gap.
+        at_stake = min(objective, abs(uncoded - objective))
+        if abs(previous - objective) <= _RELATIVE_TOLERANCE * _STEPS_BETWEEN_CHECKS * at_stake:
             break
         if objective > previous:
             momentum *= 0.8

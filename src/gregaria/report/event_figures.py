@@ -61,9 +61,9 @@ def prediction_curves(curves: pd.DataFrame) -> Figure:
         (glass, "spin_glass", "individuals that interact"),
         (ridge, "ridge_pairwise", "ridge"),
     ):
-        for (kind, rows), marker in zip(of[model].groupby("regularisation"), "os", strict=False):
+        for (kind, rows), style in zip(of[model].groupby("regularisation"), ("o-", "s--"), strict=False):
             label = f"{LABELS[model]}, by {kind}" if model == "spin_glass" else LABELS[model]
-            _accuracy(axes, rows["value"], rows, model, marker=marker, label=label, fillstyle="none")
+            _accuracy(axes, rows["value"], rows, model, fmt=style, label=label, fillstyle="none")
         axes.axhline(of["frequency"]["accuracy"].item(), color=_COLOURS["frequency"], label="frequency")
         axes.axhline(of["frequency"]["chance"].item(), color=GREY, linestyle=":", label="chance")
         axes.set_xlabel(xlabel)
@@ -75,6 +75,9 @@ def prediction_curves(curves: pd.DataFrame) -> Figure:
     sparse.set_ylim(0, 1.45 * curves["accuracy"].max() + 0.01)
     for axes in (sparse, error, ridge):
         _logarithmic(axes, "x")
+    for axes in (sparse, error):
+        axes.set_xticks(of["sparse_code"]["value"])
+    glass.xaxis.set_major_locator(MaxNLocator(integer=True))
     return figure
 
 
@@ -182,7 +185,7 @@ def basis_networks(nodes: pd.DataFrame, edges: pd.DataFrame) -> Figure:
     for axes, kind in zip(figure.subplots(1, 2), ("fitted", "null"), strict=True):
         own = nodes[nodes["kind"] == kind].set_index("node")
         graph = nx.from_pandas_edgelist(edges[edges["kind"] == kind], "node", "neighbour")
-        places = nx.spring_layout(graph, seed=0) if len(graph) else {}
+        places = nx.spring_layout(graph, k=3 / len(graph) ** 0.5, seed=0) if len(graph) else {}
         # Structures with no neighbour stand in a ring, where they hide nothing.
         alone = own.index.difference(list(graph))
         angles = np.linspace(0, 2 * np.pi, len(alone), endpoint=False)
@@ -231,7 +234,7 @@ def information(table: pd.DataFrame) -> Figure:
     for axes, ylabel in ((bits, "information, bits an event"), (accuracy, "named correctly")):
         axes.set_xticks(places, rows["quartile"] + np.where(rows["reliable"], "", " (too few events)"))
         axes.set(xlabel="quartile, most frequent first", ylabel=ylabel)
-        axes.legend()
+        axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=4, columnspacing=0.8)
     return figure
 
 
