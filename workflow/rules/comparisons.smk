@@ -1,22 +1,17 @@
 # What differs between treatments, and the in-silico experiments.
 
-from gregaria.planning.naming import checksums
-
 # Raise it when a change to gregaria.comparisons alters the tables, so that stored ones are remade.
 COMPARISONS_ALGORITHM = 1
 
 
-def ask_to(kind, *sections, **details):
-    chosen = settings.model_dump(mode="json", include=set(sections))
-    return request(
-        kind, {"algorithm": COMPARISONS_ALGORITHM, "settings": chosen, **details}
-    )
-
-
-COMPARE_REQUEST = ask_to(
+compared_by = {"census", "treatments", "tables", "model", "seed", "comparisons"}
+COMPARE_REQUEST = request(
     "compare",
-    *("census", "treatments", "tables", "model", "seed", "comparisons"),
-    inputs=checksums(census.files),
+    {
+        "algorithm": COMPARISONS_ALGORITHM,
+        "settings": settings.model_dump(mode="json", include=compared_by),
+        "inputs": checksums(census.files),
+    },
 )
 COMPARISONS = tables("contrasts", "regressions", "sex_differences", "left_out")
 TARGETS += [COMPARE_REQUEST, *COMPARISONS]
@@ -36,11 +31,16 @@ rule compare:
     resources:
         **allowance(60 + len(POSTERIORS), 1500),
     shell:
-        STAGE
-        + "compare {input.request:q} results/tables {input.posteriors:q} 2> {log:q}"
+        command("compare {input.request:q} results/tables {input.posteriors:q}")
 
 
-EXPERIMENT_REQUEST = ask_to("experiment", "experiments")
+EXPERIMENT_REQUEST = request(
+    "experiment",
+    {
+        "algorithm": COMPARISONS_ALGORITHM,
+        "settings": settings.model_dump(mode="json", include={"experiments"}),
+    },
+)
 EXPERIMENTS = tables(
     "experiments", "experiment_sets", "experiment_contrasts", "experiments_left_out"
 )
@@ -65,5 +65,4 @@ rule experiment:
     resources:
         **allowance(120, 1500),
     shell:
-        STAGE
-        + "experiment {input.request:q} results/tables {input.posterior:q} 2> {log:q}"
+        command("experiment {input.request:q} results/tables {input.posterior:q}")

@@ -1,14 +1,10 @@
 # From the gathered posteriors to the summary, convergence and predictive tables.
 
-from gregaria.planning.naming import fingerprint
-
 # Raise it when a change to gregaria.diagnostics alters the tables, so that stored ones are remade.
 DIAGNOSTICS_ALGORITHM = 1
 
 
-def tables(*names):
-    return [f"results/tables/{name}.csv" for name in names]
-
+tables = lambda *names: expand("results/tables/{name}.csv", name=names)
 
 DIAGNOSTICS = tables(
     "summary",
@@ -40,7 +36,7 @@ rule diagnose:
     resources:
         **allowance(300 + 10 * len(POSTERIORS), 2000),
     shell:
-        STAGE + "diagnose results/tables {input.posteriors:q} 2> {log:q}"
+        command("diagnose results/tables {input.posteriors:q}")
 
 
 rule posteriors:

@@ -1,9 +1,5 @@
 # The report, from whatever the study holds.
 
-from pathlib import Path
-
-from gregaria.planning.naming import checksums
-
 # Raise it when a change to gregaria.report should redraw stored reports.
 REPORT_ALGORITHM = 1
 
@@ -32,6 +28,7 @@ rule report_page:
         request=REPORT_REQUEST,
         posteriors=list(POSTERIORS.values()),
         tables=[*(DIAGNOSTICS + COMPARISON_RESULTS if census else []), *EVENT_RESULTS],
+        variants=VARIANT_RESULTS if census and settings.variants else [],
     output:
         page="results/report.html",
         methods="results/methods.txt",
@@ -43,7 +40,7 @@ rule report_page:
     resources:
         **allowance(120 + 2 * len(POSTERIORS), 1500),
     shell:
-        STAGE + "report {input.request:q} results {input.posteriors:q} 2> {log:q}"
+        command("report {input.request:q} results {input.posteriors:q}")
 
 
 TARGETS += [REPORT_REQUEST, *rules.report_page.output]
