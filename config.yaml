@@ -19,6 +19,10 @@ model:
   # fit_pace: false          # true where successive scans resemble each other
   # law: my_law.py           # docs/your-own-model.md
 
+# Rival models to weigh against this one. Each replaces some of its settings (docs/your-own-model.md).
+# variants:
+#   one attraction to females: {tied: {a_mf: a_ff}}
+
 annealing:
   # chains: 100
 

@@ -1,6 +1,6 @@
-"""Proportions: an animal responds to the share of each sex that is on its patch, not to their number.
+"""Proportions: an animal responds to the share of each sex among its companions, not to their number.
 
-So `a_mf` is the pull on a male of all the arena's females together, however many they are.
+So `a_mf` is the pull on a male of purely female company, be it one female or ten.
 """
 
 import numpy as np
@@ -21,9 +21,8 @@ def join(p, arena):
 
 
 def leave(p, patch, arena):
-    # np.maximum spares an arena without one sex a division by zero.
-    males, females = np.maximum(arena.males, 1), np.maximum(arena.females, 1)
-    # The patch's counts include the animal itself.
-    male_stay = p.a_mm / males * (patch.males - 1) + p.a_mf / females * patch.females
-    female_stay = p.a_fm / males * patch.males + p.a_ff / females * (patch.females - 1) - p.l_f
+    # The patch's counts include the animal itself. np.maximum spares a lone animal a division by zero.
+    companions = np.maximum(patch.males + patch.females - 1, 1)
+    male_stay = (p.a_mm * (patch.males - 1) + p.a_mf * patch.females) / companions
+    female_stay = (p.a_fm * patch.males + p.a_ff * (patch.females - 1)) / companions - p.l_f
     return 1 / (1 + np.exp(male_stay)), 1 / (1 + np.exp(female_stay))

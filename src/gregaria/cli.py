@@ -85,7 +85,7 @@ def power(
     values: Annotated[list[str] | None, typer.Option("--set", help="True values: a_ff=2,j_m=0.")] = None,
     difference: Annotated[list[str] | None, typer.Option(help="Between two arenas: a_ff=2.")] = None,
     replicates: Annotated[int, typer.Option(min=10, max=1000, help="Censuses of each design.")] = 40,
-    simulations: Annotated[int, typer.Option(min=10**4, max=10**7, help="To fit each design.")] = 600_000,
+    simulations: Annotated[int, typer.Option(min=10**4, max=10**7, help="To fit each design.")] = 1_500_000,
     cores: Annotated[int, typer.Option(min=1)] = 2,
     out: Path = Path("results/power"),
 ) -> None:

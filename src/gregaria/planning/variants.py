@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from gregaria.errors import GregariaError
 from gregaria.patches.law import Animals, Law
 from gregaria.planning.fitting import Fitting
+from gregaria.planning.jobs import seconds_per_simulation
 from gregaria.planning.parameters import check_law, parameters_in
 from gregaria.study.model_settings import Model
 from gregaria.study.settings import Settings
@@ -42,6 +43,18 @@ def plan_variants(settings: Settings, fitting: Fitting) -> dict[str, Fitting]:
         with _about(name):
             plans[name] = under(variant.applied_to(settings.model), plans[MAIN])
     return plans
+
+
+def weighing_seconds(plans: Mapping[str, Fitting]) -> float:
+    """Each variant is surveyed twice, and learning a proposal takes about 15 s."""
+    return sum(
+        2 * (15 + plan.sampling["learning_simulations"] * seconds_per_simulation(plan))
+        for plan in plans.values()
+    )
+
+
+def weighing_megabytes(settings: Settings) -> int:
+    return 1000 + (3 + len(settings.variants)) * settings.sampling.learning_simulations // 5000
 
 
 def check_variants(settings: Settings, fittings: Mapping[str, Fitting]) -> None:

@@ -17,6 +17,7 @@ from gregaria.report.provenance import write_methods
 from gregaria.report.results import Results
 from gregaria.report.section import Section
 from gregaria.report.validation import validation_section
+from gregaria.report.variants import variants_section
 from gregaria.stages.running import run_stage
 from gregaria.study.settings import Settings, load_settings
 
@@ -42,6 +43,7 @@ def _census_sections(results: Results, settings: Settings) -> list[Section]:
         parameters_section(results),
         *halves_sections(results),
         fit_section(results),
+        *([variants_section(results.folder)] if settings.variants else []),
         differences_section(results, covariates),
         experiments_section(results, settings.experiments),
         validation_section(results),
