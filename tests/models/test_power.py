@@ -54,7 +54,8 @@ def normal_rehearsal(truth, effective=1000):
     estimates = truth + RANDOM.standard_normal((1000, 1, 1))
     draws = estimates + RANDOM.standard_normal((1000, 2000, 1))
     ones = np.ones(1000)
-    return Rehearsal({"samples": 9}, {"x": [-10, 10]}, truth * ones[:, None], draws, ones, effective * ones)
+    values = truth * ones[:, None], estimates[:, 0], draws
+    return Rehearsal({"samples": 9}, {"x": [-10, 10]}, *values, ones, effective * ones)
 
 
 def test_precision_and_power_are_the_textbook_ones_for_normal_posteriors():

@@ -18,6 +18,7 @@ class Rehearsal:
     design: Mapping[str, int]
     priors: Mapping[str, Sequence[float]]
     truth: np.ndarray  # (replicate, parameter)
+    censuses: np.ndarray  # (replicate, statistic)
     draws: np.ndarray  # (replicate, draw, parameter)
     epsilons: np.ndarray
     effective_draws: np.ndarray

@@ -22,4 +22,4 @@ def rehearse(design: Fitting, truth: Mapping[str, np.ndarray], simulations: int,
     epsilons = np.array([survey.tolerance(census, rule) for census in censuses])
     found = [survey.posterior(census, eps, _DRAWS) for census, eps in zip(censuses, epsilons, strict=True)]
     draws, effective = map(np.array, zip(*found, strict=True))
-    return Rehearsal(sizes, design.model["priors"], theta, draws, epsilons, effective)
+    return Rehearsal(sizes, design.model["priors"], theta, censuses, draws, epsilons, effective)

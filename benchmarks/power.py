@@ -1,0 +1,67 @@
+"""The forecasts of `gregaria power` beside full fits of the first few of its own simulated censuses.
+
+python -m benchmarks.power FOLDER [FITS_PER_DESIGN]
+"""
+
+import math
+import sys
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from gregaria.comparisons.power import precision
+from gregaria.fitting.checkpoints import Timer
+from gregaria.fitting.gathering import gather
+from gregaria.fitting.power import rehearse
+from gregaria.fitting.problem import Problem
+from gregaria.patches.law import Animals
+from gregaria.patches.statistics import STATISTICS
+from gregaria.planning.power import Question, plan_designs, priors_of, true_values
+from gregaria.planning.study import load_study
+
+FLIES = Path(__file__).parents[1] / "tests" / "data" / "flies_synthetic"
+DESIGNS = [(6, 4, 10), (8, 4, 30), (12, 6, 15)]  # animals of each sex, patches, samples
+
+
+def compare(design, truth, simulations, fits, folder):
+    start = time.process_time()
+    rehearsal = rehearse(design, truth, simulations, "")
+    print(f"{rehearsal.design}: forecast in {time.process_time() - start:.0f} CPU-seconds", flush=True)
+    forecast = precision(rehearsal)
+    for number in range(fits):
+        observed = dict(zip(STATISTICS, rehearsal.censuses[number].tolist(), strict=True))
+        posterior = gather(Problem(replace(design, observed=observed, folder=folder), Timer(math.inf)))
+        draws = np.column_stack([values.ravel() for values in posterior.draws.values()])
+        yield forecast.assign(
+            census=number,
+            fit_width=np.ptp(np.quantile(draws, [0.025, 0.975], axis=0), axis=0),
+            same_census_width=np.ptp(np.quantile(rehearsal.draws[number], [0.025, 0.975], axis=0), axis=0),
+            fit_epsilon=posterior.fit.epsilon,
+            same_census_epsilon=rehearsal.epsilons[number],
+            converged=not posterior.fit.budget_spent,
+        )
+
+
+def main(folder, fits=2):
+    study = load_study({name: FLIES / f"{name}.csv" for name in ("census", "treatments")} | {"only": "C8"})
+    values = pd.read_csv(FLIES / "truth.csv", index_col="treatment").loc["C8"].to_dict()
+    parts = []
+    for animals, patches, samples in DESIGNS:
+        question = Question([Animals(animals, animals)], [patches], [samples], values, {}, 40, 1_500_000)
+        designs = plan_designs(question, study.fittings["C8"], study.settings.model)
+        truth = true_values(question, priors_of(designs), {}, np.random.default_rng(0))
+        parts += compare(designs[0], truth, question.simulations, int(fits), folder)
+        pd.concat(parts).to_csv(Path(folder, "agreement.csv"), index=False)
+    table = pd.concat(parts)
+    table["ratio"] = table["same_census_width"] / table["fit_width"]
+    table["within"] = table["fit_width"].between(table["width_q10"], table["width_q90"])
+    print(table.drop(columns=["truth", "prior_width", "sd", "rmse"]).round(2).to_string(index=False))
+    print("Forecast over fitted width, same census:", table["ratio"].describe().round(2).to_dict())
+    print(f"{table['within'].sum()} of {len(table)} fitted widths are in the forecast's middle 80%.")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
