@@ -12,9 +12,10 @@ from gregaria.fitting.problem import Arrays, Problem
 from gregaria.fitting.stored_chains import complete_chains
 from gregaria.inference import annealing
 from gregaria.inference.chains import EPSILON, PARAMETERS, Chains
-from gregaria.inference.learning import Population, learn
+from gregaria.inference.learning import learn
+from gregaria.inference.population import Population
 from gregaria.inference.mixture import Parts
-from gregaria.inference.target import distances
+from gregaria.inference.proposals import Stepping
 from gregaria.inference.tuning import Tuning, tune_learned, tune_random_walk
 from gregaria.planning.fitting import ANNEALING, SAMPLING, TOLERANCE
 from gregaria.study.limits import MOST_CHAINS, MOST_DRAWS
@@ -47,14 +48,10 @@ def annealed_chains(problem: Problem, numbers: Sequence[int]) -> Iterator[Chains
 
 
 def tuned(problem: Problem) -> Tuned:
-    def distances_of(theta: np.ndarray, keys: np.ndarray) -> np.ndarray:
-        return distances(problem.target, problem.simulate(theta, keys))
-
-    kept = problem.stored(TOLERANCE, distances_of, partial(_tune, problem))
+    kept = problem.stored(TOLERANCE, problem.simulate, partial(_tune, problem))
     parts = Parts(*(kept[name] for name in Parts._fields))
-    tuning = Tuning(
-        parts, kept["steps"], float(kept["step_share"]), float(kept["shortest"]), int(kept["thin"])
-    )
+    stepping = Stepping(kept["kinds"], *(float(kept[name]) for name in Stepping._fields[1:]))
+    tuning = Tuning(parts, stepping, int(kept["thin"]))
     epsilons = float(kept["epsilon"]), float(kept["annealing_epsilon"])
     return Tuned(*epsilons, tuning, kept["starts"], int(kept["simulations"]))
 
@@ -72,7 +69,7 @@ def thin_of(problem: Problem, frozen: Tuned) -> int:
 
 
 def round_lengths(problem: Problem, frozen: Tuned) -> list[int]:
-    """Draws a chain after each round: first those asked for, then a third more at a time, within budget."""
+    """Draws a chain after each round: first those asked for, then a quarter more at a time, within budget."""
     settings = problem.fitting.sampling
     cost = settings["chains"] * thin_of(problem, frozen)
     most = min(settings["budget"] // cost - BURN_IN_DRAWS, MOST_DRAWS)
@@ -84,7 +81,7 @@ def round_lengths(problem: Problem, frozen: Tuned) -> list[int]:
         )
     lengths = [min(settings["draws"], most)]
     while lengths[-1] < most:
-        lengths.append(min(lengths[-1] * 4 // 3, most))
+        lengths.append(min(lengths[-1] * 5 // 4, most))
     return lengths
 
 
@@ -120,5 +117,6 @@ def _tune(problem: Problem, journal: Journal) -> Arrays:
     starts = np.column_stack(
         [population.distance[rows], theta, problem.simulate(theta, population.keys[rows])]
     )
-    arrays = {**vars(tuning), **tuning.parts._asdict(), "epsilon": epsilon, "annealing_epsilon": suggested}
-    return {name: np.asarray(value) for name, value in arrays.items() if name != "parts"} | {"starts": starts}
+    values = {"epsilon": epsilon, "annealing_epsilon": suggested, "thin": tuning.thin, "starts": starts}
+    values |= tuning.parts._asdict() | tuning.stepping._asdict()
+    return {name: np.asarray(value) for name, value in values.items()}

@@ -1,12 +1,10 @@
 """Chains from the prior that each carry their own ε, and the tolerance that they suggest."""
 
-import itertools
-
 import numpy as np
 
 from gregaria.inference.chains import Sampler, Tolerance
 from gregaria.inference.mixture import draws_within_prior, prepare, prior_only
-from gregaria.inference.proposals import Proposal
+from gregaria.inference.proposals import Proposal, Stepping, straight_steps
 from gregaria.inference.target import Target
 
 THIN = 25
@@ -19,12 +17,10 @@ _SHORTEST = 0.03
 def annealing_sampler(target: Target, epsilon_mean: float, burn_in: int) -> Sampler:
     """Cools during the first half of the burn-in, and settles during the second."""
     size = len(target.low)
-    proposal = Proposal(
-        prepare(prior_only(size), target),
-        _STEP_SHARE,
-        _step_kinds(size) * _LONGEST_STEP * (target.high - target.low)[:, None],
-        _SHORTEST,
-    )
+    lengths = _LONGEST_STEP * (target.high - target.low)
+    straight = straight_steps(lengths)
+    kinds = np.array([*straight, *[np.diag(lengths / 2)] * (len(straight) // 2 + 1)])
+    proposal = Proposal(prepare(prior_only(size), target), Stepping(kinds, _SHORTEST, _STEP_SHARE))
     tolerance = Tolerance(0.0, float(epsilon_mean), float(epsilon_mean * _FIRST_MEAN_FACTOR), burn_in // 2)
     return Sampler(target, proposal, tolerance, THIN)
 
@@ -35,11 +31,3 @@ def starts_from_prior(sampler: Sampler, keys: list[np.uint64]) -> np.ndarray:
     theta = [draws_within_prior(prior, target, key, 1)[0][0] for key in keys]
     unknown = np.full((len(keys), len(target.observed)), np.nan)
     return np.column_stack([np.full(len(keys), np.inf), theta, unknown])
-
-
-def _step_kinds(size: int) -> np.ndarray:
-    """Along one parameter, along a diagonal of two (which follows ridges), or in any direction."""
-    axes = np.eye(size)
-    diagonals = [a + sign * b for a, b in itertools.combinations(axes, 2) for sign in (1, -1)]
-    lines = [np.outer(direction, axes[0]) for direction in [*axes] * size + diagonals]
-    return np.array(lines + [axes / 2] * (len(lines) // 2 + 1))

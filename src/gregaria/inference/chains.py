@@ -22,6 +22,8 @@ from gregaria.lanes.program import WIDTH
 # A state is a row of these, then the parameters, then the statistics with which they were accepted.
 ITERATION, SIMULATIONS, ACCEPTANCES, EPSILON, DISTANCE, PARAMETERS = range(6)
 _PROPOSING, _SCREENING, _SIMULATING, _TOLERATING = range(4)  # an iteration's separate keys
+_STALE_SHARE = 0.04
+_MOST_VECTORS = 16  # of WIDTH lanes, in a batch
 _LONGEST_SEARCH = 2000  # proposals a chain may screen out in one batch
 
 
@@ -68,17 +70,20 @@ def _loop_for(kind: type) -> Callable[..., bool]:
 def _loop(simulator: Any, sampler: Sampler, chains: Chains, batches: int) -> bool:
     target, states = sampler.target, chains.states
     size, end = len(target.low), chains.draws.shape[1] * sampler.thin
-    room = WIDTH * (len(states) // WIDTH + 1)
+    room = WIDTH * max(len(states) // WIDTH + 1, _MOST_VECTORS)
     theta, statistics = np.empty((room, size)), np.empty((room, len(target.observed)))
     keys, iterations = np.empty(room, np.uint64), np.empty(room, np.int64)
     first, searched = np.zeros(len(states) + 1, np.int64), np.empty(len(states), np.int64)
     for _ in range(batches):
-        running = 0
-        for chain in range(len(states)):
-            running += states[chain, ITERATION] < end
+        running, simulations, acceptances = 0, 1.0, 1.0
+        for state in states:
+            running += state[ITERATION] < end
+            simulations, acceptances = simulations + state[SIMULATIONS], acceptances + state[ACCEPTANCES]
         if running == 0:
             return True
-        free = WIDTH * ((running - 1) // WIDTH + 1)
+        # Large batches share the simulator's fixed costs, but an acceptance spoils more of them.
+        worthwhile = int(2 * _STALE_SHARE * running * simulations / acceptances) // WIDTH
+        free = WIDTH * max((running - 1) // WIDTH + 1, min(worthwhile, _MOST_VECTORS))
         for chain in range(len(states)):
             start, share = first[chain], 0
             if states[chain, ITERATION] < end:

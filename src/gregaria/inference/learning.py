@@ -1,79 +1,31 @@
-"""Learn the tolerance and the proposal from the annealing chains, by adaptive importance sampling.
+"""Learn the tolerance and the proposal, starting from the annealing chains.
 
-The annealing chains find the basins but weigh them poorly. Each round here draws from the mixture so far,
-and refits it to the near misses of all rounds. The best proposal goes as prior × √likelihood (Alsing,
-Wandelt & Feeney 2018). Nothing simulated here becomes a draw of the posterior.
+Those find the basins but weigh them poorly. Each round here simulates from the mixture so far, trains the
+surrogate on everything simulated, and refits the mixture to prior × √likelihood, which is the best
+proposal (Alsing, Wandelt & Feeney 2018). Nothing simulated here becomes a draw of the posterior.
 """
-
-from collections.abc import Callable
-from dataclasses import dataclass, field
 
 import numpy as np
 
-from gregaria.inference.mixture import Mixture, Parts, densities, draws_within_prior, prepare
-from gregaria.inference.mixture_fit import fit_mixture, resample
-from gregaria.inference.target import Target
-from gregaria.lanes.keys import subkeys
+from gregaria.inference.mixture import Parts, densities, draws_within_prior, prepare
+from gregaria.inference.mixture_fit import fit_mixture
+from gregaria.inference.population import Population
+from gregaria.inference.surrogate import Surrogate
+from gregaria.inference.tails import Tails
+from gregaria.inference.weights import resample, truncated
+from gregaria.lanes.seeds import new_key
 
-Distances = Callable[[np.ndarray, np.ndarray], np.ndarray]  # of one simulation for each theta and key
-
-_ROUND_SHARES = np.array([1, 1, 1, 2, 2, 3]) / 10
-_KEPT_SHARE = 0.15  # of a round's simulations, the nearest
-_FITTED_POINTS = 2500  # effective; the fit's own tolerance is widened until it has so many
-_LEAST_WIDENING = 1.3
-_HIT_RATE_SIMULATIONS = 16384
-
-
-@dataclass
-class Population:
-    """The near misses of every round, weighed as draws from all the rounds' mixtures together."""
-
-    target: Target
-    distances_of: Distances
-    random: np.random.Generator
-    rounds: list[tuple[Mixture, int]] = field(default_factory=list)
-    reach: float = np.inf  # every simulation nearer than this is kept
-
-    def __post_init__(self) -> None:
-        self.theta, self.keys = np.empty((0, len(self.target.low))), np.empty(0, np.uint64)
-        self.distance, self.weights = np.empty(0), np.empty(0)
-
-    def new_key(self) -> np.uint64:
-        return self.random.integers(2**64, dtype=np.uint64)
-
-    def simulate(self, theta: np.ndarray) -> np.ndarray:
-        return self.distances_of(theta, subkeys(self.new_key(), len(theta)))
-
-    def add_round(self, parts: Parts, count: int, needed: float) -> None:
-        mixture = prepare(parts, self.target)
-        theta, tries = draws_within_prior(mixture, self.target, self.new_key(), count)
-        keys = subkeys(self.new_key(), count)
-        self.rounds.append((mixture, tries))
-        distance = np.append(self.distance, self.distances_of(theta, keys))
-        self.reach = min(self.reach, max(np.quantile(distance[-count:], _KEPT_SHARE), needed))
-        kept = np.flatnonzero(distance <= self.reach)
-        kept = kept[np.argsort(distance[kept], kind="stable")]
-        self.distance = distance[kept]
-        self.theta, self.keys = np.concatenate([self.theta, theta])[kept], np.append(self.keys, keys)[kept]
-        self.weights = 1 / sum(n * densities(used, self.target, self.theta) for used, n in self.rounds)
-
-    def within(self, epsilon: float) -> slice:
-        return slice(np.searchsorted(self.distance, epsilon, side="right"))
-
-    def epsilon_with(self, points: float) -> float:
-        """The least tolerance within which there are so many effective draws, or else the best there is."""
-        sizes = np.cumsum(self.weights) ** 2 / np.cumsum(self.weights**2)
-        return float(self.distance[np.argmax(sizes >= min(points, sizes.max()))])
-
-    def posterior_rows(self, epsilon: float, count: int) -> np.ndarray:
-        return resample(self.weights[self.within(epsilon)], count, self.random)
-
-    def fit(self, epsilon: float) -> Parts:
-        near = self.within(max(_LEAST_WIDENING * epsilon, self.epsilon_with(_FITTED_POINTS)))
-        theta, weights = self.theta[near], self.weights[near]
-        posterior = prepare(fit_mixture(theta, weights, self.target, self.random), self.target)
-        flattened = weights / densities(posterior, self.target, theta) ** 0.5
-        return fit_mixture(theta, flattened, self.target, self.random)
+# Each round's share of the simulations, and the power of the likelihood for the next mixture.
+_ROUNDS = ((0.15, 0.4), (0.15, 0.4), (0.2, 0.5), (0.2, 0.55), (0.3, 0.55))
+_FIRST_PRIOR_SHARE, _PRIOR_SHARE = 0.3, 0.02
+_SIMULATIONS_PER_STEP = 60  # of training
+_MOST_PARTICLES = 10_000
+_CANDIDATES_PER_PARTICLE = 8
+_SPREADING_STEPS = 10
+_NEAR_MISS_SHARE = 0.3  # of the particles: real simulations, which mend the surrogate's blind spots
+_NEAR_MISS_POWER = 0.3  # of the importance weight, by which they are favoured
+_NEAR_MISS = 2  # times ε
+HIT_RATE_TRIALS = 16384
 
 
 def learn(
@@ -84,14 +36,53 @@ def learn(
     simulations: int,
 ) -> tuple[float, Parts]:
     """The tolerance, raised from `least_epsilon` only as far as the hit rate needs, and its mixture."""
-    visited = np.unique(annealed, axis=0)
-    parts = fit_mixture(visited, np.ones(len(visited)), population.target, population.random)
-    epsilon = least_epsilon
-    for share in _ROUND_SHARES:
-        population.add_round(parts, int(share * simulations), needed=2 * epsilon)
+    target, random, epsilon = population.target, population.random, least_epsilon
+    particles = min(simulations // 10, _MOST_PARTICLES)
+    visited = random.permutation(np.unique(annealed, axis=0))[:particles]
+    parts = fit_mixture(visited, target, _FIRST_PRIOR_SHARE, random)
+    surrogate, simulated = Surrogate(target, random), []
+    for share, power in _ROUNDS:
+        simulated.append(population.add_round(parts, int(share * simulations), needed=3 * epsilon))
+        workable = max(epsilon, population.epsilon_with(30))
         if least_hit_rate > 0:
-            rows = population.posterior_rows(max(epsilon, population.epsilon_with(30)), _HIT_RATE_SIMULATIONS)
+            rows = population.posterior_rows(workable, min(HIT_RATE_TRIALS, simulations // 10))
             again = population.simulate(population.theta[rows])
             epsilon = max(least_epsilon, float(np.quantile(again, least_hit_rate, method="higher")))
-        parts = population.fit(epsilon)
-    return epsilon, parts
+        theta, statistics = map(np.concatenate, zip(*simulated, strict=True))
+        surrogate.train(theta, statistics, epsilon, int(simulations / len(_ROUNDS) / _SIMULATIONS_PER_STEP))
+        tails = Tails(population, max(_NEAR_MISS * epsilon, workable))
+        imagined = _surrogate_particles(population, surrogate, parts, power, particles)
+        parts = _refit(population, parts, tails, imagined)
+    return epsilon, tails.reweigh(parts)
+
+
+def _refit(population: Population, parts: Parts, tails: Tails, imagined: np.ndarray) -> Parts:
+    random, real = population.random, int(_NEAR_MISS_SHARE * len(imagined))
+    favour = tails.weights * tails.importance(parts) ** _NEAR_MISS_POWER * tails.emphasis(parts, tails.theta)
+    points = [
+        imagined[resample(tails.emphasis(parts, imagined), len(imagined) - real, random)],
+        tails.theta[resample(truncated(favour), real, random)],
+    ]
+    return fit_mixture(np.concatenate(points), population.target, _PRIOR_SHARE, random)
+
+
+def _surrogate_particles(
+    population: Population, surrogate: Surrogate, parts: Parts, power: float, count: int
+) -> np.ndarray:
+    """Draws from prior × surrogate^power: resampled from the mixture, then walked out along the arms."""
+    target, random, mixture = population.target, population.random, prepare(parts, population.target)
+    theta, _ = draws_within_prior(mixture, target, new_key(random), _CANDIDATES_PER_PARTICLE * count)
+    heights = power * surrogate.log_likelihood(theta)
+    rows = resample(
+        truncated(np.exp(heights - heights.max()) / densities(mixture, target, theta)), count, random
+    )
+    theta, heights = theta[rows], heights[rows]
+    for _ in range(_SPREADING_STEPS):
+        roots = parts.roots[random.integers(len(parts.roots), size=count)]
+        steps = np.einsum("nij,nj->ni", roots, random.standard_normal(theta.shape))
+        moved = theta + steps * random.uniform(0.1, 0.8, (count, 1))
+        moved_heights = power * surrogate.log_likelihood(moved)
+        accepted = ((target.low <= moved) & (moved <= target.high)).all(axis=1)
+        accepted &= np.log(random.random(count)) < moved_heights - heights
+        theta[accepted], heights[accepted] = moved[accepted], moved_heights[accepted]
+    return theta

@@ -154,3 +154,14 @@ def densities(mixture: Mixture, target: Target, theta: np.ndarray) -> np.ndarray
     for row in range(len(theta)):
         out[row] = density(mixture, target, theta[row])
     return out
+
+
+@compiled
+def densities_by_part(mixture: Mixture, target: Target, theta: np.ndarray) -> np.ndarray:
+    """Each part's weighted share of the density."""
+    out = np.empty((len(theta), len(mixture.ends)))
+    for row in range(len(theta)):
+        density(mixture, target, theta[row])
+        for part in range(len(mixture.ends)):
+            out[row, part] = mixture.terms[part]
+    return out

@@ -1,19 +1,17 @@
 """A scale for the statistics where the census cannot give one: their simulated spread near a rough fit."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from gregaria.inference.mixture import draws_within_prior, prepare, prior_only
 from gregaria.inference.mixture_fit import fit_mixture
+from gregaria.inference.population import Statistics
 from gregaria.inference.target import Target, distances
 from gregaria.lanes.keys import subkeys
 from gregaria.lanes.seeds import new_key
 
-Statistics = Callable[[np.ndarray, np.ndarray], np.ndarray]  # of one simulation for each theta and key
-
 _BEST = 256  # of a round's simulations
 _REPEATS = 8
+_PRIOR_SHARE = 0.03
 _LEAST_SPREAD = 0.02  # of the spread under the prior, for a statistic that the fit pins exactly
 
 
@@ -36,5 +34,5 @@ def simulated_spread(
         best = theta[np.argsort(distances(target._replace(inverse_scale=inverse), statistics))[:_BEST]]
         again = simulate(best.repeat(_REPEATS, axis=0), subkeys(new_key(random), _BEST * _REPEATS))
         spread = np.where(least > 0, np.maximum(again.std(axis=0, ddof=1), least), 0)
-        parts = fit_mixture(best, np.ones(_BEST), target, random)
+        parts = fit_mixture(best, target, _PRIOR_SHARE, random)
     return spread

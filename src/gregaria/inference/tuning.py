@@ -6,13 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from gregaria.inference.chains import Sampler, Tolerance
-from gregaria.inference.learning import Population
-from gregaria.inference.mixture import Parts, densities, prepare, prior_only
-from gregaria.inference.proposals import Proposal
+from gregaria.inference.population import Population
+from gregaria.inference.mixture import Parts, prepare, prior_only
+from gregaria.inference.proposals import Proposal, Stepping, straight_steps
+from gregaria.inference.tails import Tails
 from gregaria.inference.target import Target
 
-_STEP_SHARE = 0.05
-_SHORTEST_STEP = 0.3
+_STEP_SHARE = 0.8
+_STICKY = 4  # an importance weight this many times the mean has half that share
+_LONGEST_STEP = 0.15  # of the prior's width
+_SHORTEST_STEP = 0.2
 _WALK_SCALES = 2.38 * 2.0 ** -np.arange(5)
 _WALK_TRIALS = 16384
 
@@ -20,24 +23,21 @@ _WALK_TRIALS = 16384
 @dataclass(frozen=True)
 class Tuning:
     parts: Parts
-    steps: np.ndarray
-    step_share: float
-    shortest: float
+    stepping: Stepping
     thin: int
 
     def sampler(self, target: Target, epsilon: float, thin: int | None = None) -> Sampler:
-        proposal = Proposal(prepare(self.parts, target), self.step_share, self.steps, self.shortest)
+        proposal = Proposal(prepare(self.parts, target), self.stepping)
         return Sampler(target, proposal, Tolerance(float(epsilon)), thin or self.thin)
 
 
 def tune_learned(population: Population, parts: Parts, epsilon: float) -> Tuning:
-    """An independence chain's autocorrelation time is about twice the mean importance weight, which the
-    population gives without running one. Draws are thinned to a quarter of it."""
-    near, target = population.within(epsilon), population.target
-    weights = population.weights[near]
-    under_proposal = 1 / densities(prepare(parts, target), target, population.theta[near])
-    mean_weight = np.average(under_proposal, weights=weights) / weights.sum()
-    return Tuning(parts, parts.roots, _STEP_SHARE, _SHORTEST_STEP, math.ceil(mean_weight / 2))
+    """Thinned to an eighth of the slowest tail's autocorrelation time, which is known without a chain."""
+    tails, target = Tails(population, epsilon), population.target
+    mean_weight = tails.importance(parts) @ tails.weights
+    kinds = np.concatenate([parts.roots, straight_steps(_LONGEST_STEP * (target.high - target.low))])
+    stepping = Stepping(kinds, _SHORTEST_STEP, _STEP_SHARE, 1 / (_STICKY * mean_weight * tails.evidence))
+    return Tuning(parts, stepping, math.ceil(tails.costs(parts).max() / 4))
 
 
 def tune_random_walk(population: Population, epsilon: float) -> Tuning:
@@ -57,4 +57,4 @@ def tune_random_walk(population: Population, epsilon: float) -> Tuning:
         progress.append(((made**2).sum(axis=0) / _WALK_TRIALS / np.diag(covariance)).min())
     best = int(np.argmax(progress))
     thin = math.ceil(4 / max(progress[best], 1e-5))
-    return Tuning(prior_only(theta.shape[1]), roots[best][None], 1.0, 1.0, thin)
+    return Tuning(prior_only(theta.shape[1]), Stepping(roots[best][None], 1.0, 1.0), thin)

@@ -66,5 +66,5 @@ class Sampling(Section):
     epsilon: PositiveFloat | None = None
     min_hit_rate: float = Field(0.02, ge=0, le=0.5)
     proposal: Literal["learned", "random_walk"] = "learned"
-    learning_simulations: int = Field(800_000, ge=10_000, le=20_000_000)
+    learning_simulations: int = Field(700_000, ge=10_000, le=20_000_000)
     thin: int | None = Field(None, ge=1)
