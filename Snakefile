@@ -1,4 +1,5 @@
 # Targets: `all` (the default), `posteriors` and `prediction`.
+# Only on request: `recovery`, `calibration` and `sensitivity`.
 
 
 configfile: "config.yaml"
@@ -12,6 +13,7 @@ if census:
     include: "workflow/rules/posteriors.smk"
     include: "workflow/rules/diagnostics.smk"
     include: "workflow/rules/comparisons.smk"
+    include: "workflow/rules/validation.smk"
 
 
 if census and settings.variants:

@@ -5,7 +5,6 @@ import subprocess
 
 from gregaria.commands.invocation import in_study, on_cluster, open_study, parse
 from gregaria.commands.run import start_snakemake
-from gregaria.comparisons.checks import check_analyses
 from gregaria.errors import GregariaError
 from gregaria.planning.forecast import forecast
 from gregaria.planning.gathered import finished_at
@@ -24,11 +23,9 @@ def check_study(flags: list[str]) -> None:
     if study.event_shape:
         print("Events: {:,} events among {:,} individuals.".format(*study.event_shape))
     if study.census:
-        settings, fittings = study.settings, list(study.fittings.values())
-        check_analyses(
-            settings.comparisons, settings.experiments, study.census.treatments, fittings[0].law.parameters
+        print(
+            f"Census: {len(study.census.treatments)} treatments, of which {len(study.fittings)} will be fitted."
         )
-        print(f"Census: {len(study.census.treatments)} treatments, of which {len(fittings)} will be fitted.")
     jobs = _jobs_by_rule(flags)
     with in_study(arguments):
         _print_forecast(study, jobs, on_cluster(arguments))

@@ -1,4 +1,4 @@
-"""What the recovery and calibration runs show (Foley et al. 2015, §1.7)."""
+"""What the recovery and calibration runs show (Foley et al. 2015, §1.7), and sensitivity to ε."""
 
 import numpy as np
 import pandas as pd
@@ -7,6 +7,23 @@ from scipy import stats
 LEVEL = 0.01  # of the one-sided test for intervals that are too narrow
 QUARTILES = ["quartile_1", "quartile_2", "quartile_3", "quartile_4"]
 ALL = "all parameters"
+_TOLERANCE_SHARES = (1, 0.9, 0.8, 0.7, 0.6, 0.5)
+_FEWEST_DRAWS = 50
+
+
+def describe_draws(draws: np.ndarray) -> dict[str, float]:
+    lower, upper = np.quantile(draws, [0.025, 0.975])
+    return {"mean": draws.mean(), "sd": draws.std(ddof=1), "lower": lower, "upper": upper}
+
+
+def sensitivity(draws: dict[str, np.ndarray], distance: np.ndarray, epsilon: float) -> pd.DataFrame:
+    """The draws within a smaller tolerance are draws of its posterior, so nothing need be simulated."""
+    return pd.DataFrame(
+        {"epsilon": share * epsilon, "parameter": name, "draws": kept.sum(), **describe_draws(values[kept])}
+        for share in _TOLERANCE_SHARES
+        if (kept := distance <= share * epsilon).sum() >= _FEWEST_DRAWS or share == 1
+        for name, values in draws.items()
+    )
 
 
 def coverage(runs: pd.DataFrame) -> pd.DataFrame:

@@ -4,11 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from gregaria.comparisons.checks import check_analyses
 from gregaria.patches.arena import COVARIANCE_OFFSET
-from gregaria.patches.law import Animals
+from gregaria.patches.law import Animals, Law
 from gregaria.planning.fitting import Fitting
 from gregaria.planning.fittings import census_of, plan_fittings
 from gregaria.planning.parameters import check_law
+from gregaria.planning.validation import designs, parent_name
 from gregaria.planning.variants import check_variants
 from gregaria.study.census import Census
 from gregaria.study.events import read_events
@@ -48,9 +50,13 @@ def load_study(config: Mapping[str, Any], *, checked: bool = False) -> Study:
     census, shape = census_of(settings), (0, 0) if settings.events else None
     if census and not checked:
         check_law(settings.model, [Animals(t.males, t.females) for t in census.treatments])
+        parameters = Law.read(settings.model.law).parameters
+        check_analyses(settings.comparisons, settings.experiments, census.treatments, parameters)
     fittings = plan_fittings(settings, census) if census else {}
     if not checked:
         check_variants(settings, fittings)
+    if census:
+        designs(settings.validation, fittings[parent_name(settings.validation, fittings)])
     if settings.events and not checked:
         table = read_events(
             settings.events, settings.individuals, settings.event_analysis, settings.tables.encoding

@@ -27,25 +27,16 @@ def validation_section(results: Results) -> Section:
     blocks: list[Block] = []
     if "recovery" in studies:
         runs = studies["recovery"]
-        caption = (
-            "Full-cycle recovery: posterior means and 95% intervals against the values that made the data."
-        )
-        caption += " Open circles did not converge." * (not runs["converged"].all())
         published = _PUBLISHED | dict(zip(QUARTILES, _PUBLISHED_QUARTILES, strict=True))
         table = pd.concat([coverage(runs), pd.DataFrame([published])]).astype({"unconverged": "Int64"})
         blocks += [
-            Plot("recovery", caption, partial(_draw_recovery, runs)),
+            replicates_plot("recovery", runs),
             _coverage_table("recovery", table),
         ]
     if "calibration" in studies:
         runs = studies["calibration"]
-        caption = (
-            "Simulation-based calibration: the rank of each true value in its posterior. Calibrated ranks "
-            "are flat, each bar within the band 99 times in 100. A U means intervals too narrow, and a "
-            "hump too wide."
-        )
         blocks += [
-            Plot("calibration", caption, partial(_draw_ranks, runs)),
+            replicates_plot("calibration", runs),
             _coverage_table("calibration", coverage(runs)),
         ]
     findings = [_verdict(name, coverage(studies[name])) for name in STUDIES[:2] if name in studies]
@@ -69,6 +60,21 @@ def validation_section(results: Results) -> Section:
             f"None has been run. The targets {listing(STUDIES)} of `gregaria run` add it to this page."
         )
     return Section("Validation", blocks, findings)
+
+
+def replicates_plot(study: str, runs: pd.DataFrame) -> Plot:
+    if study == "recovery":
+        caption = (
+            "Full-cycle recovery: posterior means and 95% intervals against the values that made the data."
+        )
+        caption += " Open circles did not converge." * (not runs["converged"].all())
+        return Plot(study, caption, partial(_draw_recovery, runs))
+    caption = (
+        "Simulation-based calibration: the rank of each true value in its posterior. Calibrated ranks "
+        "are flat, each bar within the band 99 times in 100. A U means intervals too narrow, and a "
+        "hump too wide."
+    )
+    return Plot(study, caption, partial(_draw_ranks, runs))
 
 
 def _coverage_table(study: str, table: pd.DataFrame) -> Table:

@@ -14,6 +14,7 @@ from gregaria.study.job_settings import Jobs
 from gregaria.study.model_settings import Annealing, Model, Sampling
 from gregaria.study.strict import Section
 from gregaria.study.table_settings import CensusSource, TableSettings
+from gregaria.study.validation_settings import Validation
 from gregaria.study.variant_settings import Variant
 
 
@@ -34,6 +35,7 @@ class Settings(Section):
     comparisons: Comparisons = Comparisons()
     experiments: Experiments = Experiments()
     event_analysis: EventAnalysis = EventAnalysis()
+    validation: Validation = Validation()
     report: Report = Report()
 
     @field_validator("only", mode="before")
