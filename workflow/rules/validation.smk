@@ -40,9 +40,11 @@ for kind, design in designs(settings.validation, parent).items():
             ENVIRONMENT
         resources:
             **allowance(most * seconds_per_simulation(design), 1500),
+        params:
+            study=kind,
         shell:
             command(
-                f"replicate {kind} {{wildcards.number}} {{input.request:q}} {{output:q}} "
+                f"replicate {{params.study}} {{wildcards.number}} {{input.request:q}} {{output:q}} "
                 f"{settings.jobs.checkpoint_seconds} {{input.earlier:q}}"
             )
 
@@ -63,9 +65,11 @@ for kind, (parts, requests) in SUMMED_UP.items():
         localrule: True
         conda:
             ENVIRONMENT
+        params:
+            study=kind,
         shell:
             command(
-                f"validate {kind} {{output:q}} {settings.report.figure_format} {{input.parts:q}}"
+                f"validate {{params.study}} {{output:q}} {settings.report.figure_format} {{input.parts:q}}"
             )
 
     rule:
