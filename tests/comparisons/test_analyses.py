@@ -149,7 +149,7 @@ def test_confounded_covariates_say_so():
         ({"dose": [1.0] * 4}, [1, 2, 3, 4], "does not vary"),
         ({"tank": list("abcd")}, [1, 2, 3, 4], "only names them"),
         ({"dose": [1.0, 2]}, [1, 2], "no replicate"),
-        ({"sex": list("mmff")}, [1, 2, None, None], "does not vary among the treatments with this"),
+        ({"sex": list("mmff")}, [1, 2, None, None], "all have the same sex"),
         ({"line": list("aabb"), "size": ["s", "s", "l", "l"]}, [1, 2, 3, 4], "cannot be told apart"),
         (pd.DataFrame(index=range(3)), [1, 2, 3], "no covariate"),
     ],

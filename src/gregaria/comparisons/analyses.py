@@ -113,7 +113,9 @@ class _Analyses:
     def _design(self, covariate: Covariate, estimates: Sequence[Estimate]) -> Design:
         rows = rows_of(estimates)
         if len(covariate.of(rows).levels) < 2 <= len(covariate.levels):
-            raise UnsupportedError(f"{covariate.name} does not vary among the treatments with this estimate")
+            raise UnsupportedError(
+                f"the treatments that estimate a parameter all have the same {covariate.name}"
+            )
         key = covariate.name, rows.tobytes()
         if key not in self._designs:
             self._designs[key] = design_for(covariate.of(rows), [c.of(rows) for c in self._others(covariate)])

@@ -44,9 +44,9 @@ def tolerance_section(results: Results) -> Section:
 
 def convergence_section(results: Results) -> Section:
     caption = (
-        "Rank plots of the parameter with the highest R-hat. Each row is a chain, and each column a tenth "
-        "of all the draws, lowest first. Chains that agree visit every tenth equally, which leaves the "
-        "panel pale."
+        "Rank plots of the parameter with the highest R-hat, named in the corner. Each row is a chain, and "
+        "each column a fifth of all the draws, lowest first. Chance leaves a pale mottling; a dark row is "
+        "a chain that disagrees with the rest."
     )
     table = results.table("convergence")
     blocks: list[Block] = [
@@ -130,7 +130,7 @@ def _draw_ranks(results: Results, names: Sequence[str]) -> Figure:
         image = panel.imshow(
             glance.ranks, "PuOr_r", aspect="auto", interpolation="none", vmin=0, vmax=2, extent=extent
         )
-        panel.set(xticks=[10, 50, 90], yticks=[1, glance.chains])
+        panel.set(xticks=[20, 40, 60, 80], yticks=[1, glance.chains])
         box = {"facecolor": "white", "linewidth": 0, "pad": 1}
         label = shorten(glance.ranked, 12)
         panel.text(0.97, 0.04, label, transform=panel.transAxes, ha="right", va="bottom", bbox=box)

@@ -180,7 +180,7 @@ def _verdict(results: Results) -> Finding:
             f"{len(apart)}."
         )
     sentences += _sex_verdict(results)
-    doubtful = len({*results.unconverged, *results.misfit})
+    doubtful = len({*results.unconverged, *results.misfit}) if len(full) or len(pairs) else 0
     if doubtful:
         sentences.append(
             f"This includes {counted(doubtful, 'treatment')} that did not converge or that the model does "

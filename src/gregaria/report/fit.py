@@ -55,7 +55,13 @@ def fit_section(results: Results) -> Section:
     blocks.append(_table_s1(results))
     if len(failed := checks[checks["fails"].eq(True)]):
         rows = failed[["treatment", "statistic", "observed", "lower", "median", "upper", "p_value"]]
-        blocks.append(results.show("Failed checks, with the predictive 95% interval.", rows, "predictive"))
+        blocks.append(
+            results.show(
+                "Failed checks, with the predictive 95% interval of each single statistic.",
+                rows,
+                "predictive",
+            )
+        )
     return Section("Predictive checks", blocks, [_verdict(results, failed)])
 
 
@@ -141,7 +147,7 @@ def _draw_against_observed(checks: pd.DataFrame) -> Figure:
         panel.scatter(rows["observed"], rows["median"], 7, faces, edgecolors=BLUE, linewidths=0.5, zorder=3)
         failed = rows[rows["fails"].eq(True)]
         panel.plot(failed["observed"], failed["median"], "x", color=VERMILION, markersize=4, zorder=4)
-        ends = rows["observed"].agg(["min", "max"])
+        ends = [rows[["observed", "lower"]].min(axis=None), rows[["observed", "upper"]].max(axis=None)]
         panel.plot(ends, ends, color="black", linewidth=0.6, linestyle="--")
         panel.set_title(name)
         panel.locator_params(nbins=3)

@@ -11,7 +11,7 @@ from gregaria.storage.posterior import Fit, Posterior
 
 CURVE_POINTS = 128
 _JOINT_BINS = 64
-_RANK_BINS = 10
+_RANK_BINS = 5
 _ANNEALING_POINTS = 100
 _FEWEST_EFFECTIVE = 50  # draws assumed in smoothing, however poorly the chains mixed
 
@@ -24,7 +24,7 @@ class Glance:
     annealing_chains: int
     annealing: np.ndarray  # (3, point): the 5th, 50th and 95th percentiles of the annealing chains' ε
     ranked: str  # the parameter that mixed worst
-    ranks: np.ndarray  # (chain, bin): its share of each tenth of all draws, over an equal share
+    ranks: np.ndarray  # (chain, bin): its share of each fifth of all draws, over an equal share
     densities: dict[str, np.ndarray]  # (2, point): of the full posterior, and the part of it in mfHigh
     joint: np.ndarray | None  # the density of (a_mf, a_fm)
     joint_bounds: tuple[float, ...]  # of a_fm, then of a_mf

@@ -123,8 +123,9 @@ def _inference(results: Results, fits: list[Fit]) -> Iterator[str]:
     proposals = "random-walk proposals"
     if sampling["proposal"] == "learned":
         proposals = (
-            "local steps mixed with independent proposals from a Gaussian mixture, which was learned from "
-            "the annealing chains by adaptive importance sampling and frozen before any draw was kept"
+            "local steps mixed with independent proposals from a Gaussian mixture. The mixture was learned "
+            "from preliminary simulations, with a neural approximation to the likelihood, and frozen "
+            "before any draw was kept, so it affects only the chains' efficiency"
         )
     glances = results.glances.values()
     yield (

@@ -13,6 +13,7 @@ from matplotlib.patches import Patch
 
 from gregaria.diagnostics.halves import HIGH, LOW
 from gregaria.diagnostics.information import EDGE, IDENTIFIED, ONE_SIDED, WEAK
+from gregaria.diagnostics.marginals import in_order
 from gregaria.report.figures import BLUE, COLUMN, GREY, ORANGE, PAGE, PALE, SKY, add_key, new_figure, shorten
 from gregaria.report.glance import CURVE_POINTS, Glance
 from gregaria.report.panels import treatment_grid
@@ -56,7 +57,7 @@ def parameters_section(results: Results) -> Section:
         "other: its mean then depends on where the bound was put. Otherwise it is weak.",
         Table(f"Treatments in each class.{results.caution}", _classes(summary), "tables/summary.csv"),
         results.show(
-            "The full posteriors, with 95% credible intervals. The file also holds each half.",
+            "The full posteriors, with 95% credible intervals.",
             summary.assign(status=status)[columns],
             "summary",
         ),
@@ -130,11 +131,10 @@ def _verdict(results: Results, summary: pd.DataFrame) -> Finding:
             "Parameters", "Without a converged treatment, nothing can be said of them.", warning=True
         )
     usual = {learned: list[str]() for learned in _LEARNED}
-    for name, classes in judged.groupby("parameter", sort=False)["learned"]:
+    for name in in_order(list(judged["parameter"].unique())):
+        classes = judged.loc[judged["parameter"] == name, "learned"]
         counts = classes.value_counts().reindex(list(_LEARNED)[::-1], fill_value=0)  # ties go to the weaker
-        usual[counts.idxmax()].append(
-            name + f" (in {counts.max()} of {len(classes)})" * int(counts.max() < len(classes))
-        )
+        usual[counts.idxmax()].append(_in_some(name, counts.max(), len(classes)))
     clauses = [_LEARNED[learned].format(listing(names)) for learned, names in usual.items() if names]
     if not usual[IDENTIFIED]:
         clauses.insert(0, "the data identify no parameter by itself")
@@ -145,11 +145,16 @@ def _verdict(results: Results, summary: pd.DataFrame) -> Finding:
         where = share_of(found.iloc[0], judged["treatment"].nunique())
         text += f"\nIn {where}, {listing(found.index[0].split())} are known much better together than apart."
     for status in ("absent", "fixed", "tied"):
-        counts = summary.loc[summary["status"] == status, "parameter"].value_counts(sort=False)
-        for count, names in counts.groupby(counts):
-            where = share_of(count, len(results.names))
-            text += f"\nNot estimated, being {status} in {where}: {listing(names.index)}."
+        counts = summary.loc[summary["status"] == status, "parameter"].value_counts()
+        if names := [
+            _in_some(name, counts[name], len(results.names)) for name in in_order(list(counts.index))
+        ]:
+            text += f"\n{status.title()}, so not estimated: {listing(names)}."
     return Finding("Parameters", text)
+
+
+def _in_some(parameter: str, count: int, total: int) -> str:
+    return parameter if count == total else f"{parameter} (in {count} of {total})"
 
 
 def _marginal_plots(results: Results) -> Iterator[Plot]:
