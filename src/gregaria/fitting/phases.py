@@ -21,7 +21,7 @@ from gregaria.planning.fitting import ANNEALING, SAMPLING, TOLERANCE
 from gregaria.study.limits import MOST_CHAINS, MOST_DRAWS
 
 BURN_IN_DRAWS = 20  # few are needed: a chain starts from the learning rounds' estimate of the posterior
-_FEWEST_DRAWS = 10
+_FEWEST_DRAWS, _DRAWS_WORTH_JUDGING = 10, 80
 _FEWEST_HITS = 20
 _MOST_ANNEALED_DRAWS = 200  # a chain, passed on to the learning rounds
 
@@ -65,7 +65,10 @@ def sampled_chains(problem: Problem, frozen: Tuned, numbers: Sequence[int], draw
 
 
 def thin_of(problem: Problem, frozen: Tuned) -> int:
-    return problem.fitting.sampling["thin"] or frozen.tuning.thin
+    """Finer than the autocorrelation calls for, if the budget would otherwise pay for few draws."""
+    settings = problem.fitting.sampling
+    affordable = settings["budget"] // (settings["chains"] * (BURN_IN_DRAWS + _DRAWS_WORTH_JUDGING))
+    return settings["thin"] or max(1, min(frozen.tuning.thin, affordable))
 
 
 def round_lengths(problem: Problem, frozen: Tuned) -> list[int]:
@@ -77,7 +80,7 @@ def round_lengths(problem: Problem, frozen: Tuned) -> list[int]:
         raise GregariaError(
             f"Treatment {problem.fitting.treatment!r}: at ε = {frozen.epsilon:.3g} a draw takes "
             f"{thin_of(problem, frozen):,} proposals, so sampling.budget cannot pay for {_FEWEST_DRAWS} a chain. "
-            f"Raise it to at least {cost * (BURN_IN_DRAWS + _FEWEST_DRAWS):,}, or raise sampling.epsilon."
+            f"Raise it to at least {cost * (BURN_IN_DRAWS + _FEWEST_DRAWS):,}."
         )
     lengths = [min(settings["draws"], most)]
     while lengths[-1] < most:
