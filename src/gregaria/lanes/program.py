@@ -26,6 +26,7 @@ class Program:
         function = ir.Function(ir.Module(), signature, ENTRY_POINT)
         self.builder = Builder(function.append_basic_block())
         self.vector_index: ir.Value | None = None
+        self.lanes_in_use = _index(WIDTH)  # a multiple of every pass's width
         for argument in function.args:
             argument.add_attribute("noalias")
         self.arrays = {name: Array(self, at) for name, at in zip(arrays, function.args, strict=True)}
@@ -47,7 +48,7 @@ class Program:
     def each_vector(self, width: int = 16) -> Iterator[None]:
         """One pass. Rows of arrays can be read and written only inside one."""
         self.builder.width = width
-        with self.loop(WIDTH // width) as self.vector_index:
+        with self.loop(self.builder.udiv(self.lanes_in_use, _index(width))) as self.vector_index:
             yield
         self.vector_index = None
 

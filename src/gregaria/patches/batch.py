@@ -17,8 +17,10 @@ from gregaria.patches.kernel import (
     BURN_IN,
     FEMALE,
     IN_RANGE,
+    LANES,
     LEAVES,
     PATCHES_PER_WORD,
+    TWO_VECTORS,
     UNIT,
 )
 
@@ -109,7 +111,8 @@ def _by_pace(pace: np.ndarray) -> np.ndarray:
 @compiled(_nrt=False)
 def _fill_lanes(machine: Machine, theta: np.ndarray, keys: np.ndarray, batch: np.ndarray) -> None:
     buffers, longest = machine.buffers, 0
-    for lane in range(WIDTH):
+    buffers.sizes[LANES] = TWO_VECTORS if len(batch) <= TWO_VECTORS else WIDTH
+    for lane in range(buffers.sizes[LANES]):
         row = batch[min(lane, len(batch) - 1)]
         for parameter, column in enumerate(machine.columns):
             buffers.theta[parameter, lane] = (

@@ -24,7 +24,7 @@ PATCH_CHOICES = 2**SIDE_BITS
 PATCHES_PER_WORD = 4  # a sex's counts are packed a byte to a patch; a patch's place is its first bit
 LEAVES, FEMALE = 1, 2  # a move is recorded as its patch's place plus these
 SAFE_RATE = 2.0**80  # this far inside float32, saturated rates are lost in rounding
-MALES, FEMALES, BURN_IN, BLOCKS = range(4)  # the entries of `sizes`
+MALES, FEMALES, BURN_IN, BLOCKS, LANES = range(5)  # the entries of `sizes`
 SEXES = MALES, FEMALES
 UNIT, IN_RANGE = range(2)  # the rows of `outcome`
 ARRAYS = {
@@ -40,7 +40,7 @@ ARRAYS = {
     "clocks": F64,  # (block, lane): the time at which it began
     "outcome": F32,
 }
-_TWO_VECTORS = 32  # lanes at a time in the passes that have registers to spare
+TWO_VECTORS = 32  # lanes at a time in the passes that have registers to spare
 _NO_POWER = -1e30
 
 
@@ -56,6 +56,7 @@ class _Kernel:
         self.words = -(-patches // PATCHES_PER_WORD)
         self.program = program = Program(ARRAYS)
         self.arrays, self.sizes = program.arrays, program.arrays["sizes"]
+        program.lanes_in_use = self.sizes.scalar(LANES)
         self.counts, self.off_patch = program.scratch(I32, 2 * self.words), program.scratch(F32, 2)
         # A rate has one part in the narrow kernel, and a factor and a power in the wide one.
         self.rates = [program.scratch(F32, 2 + 2 * patches) for _ in range(1 + wide)]
@@ -67,14 +68,14 @@ class _Kernel:
         with program.each_vector():
             self.start()
         with program.loop(blocks) as block:
-            with program.each_vector(_TWO_VECTORS):
+            with program.each_vector(TWO_VECTORS):
                 self.prepare_block(block)
             with program.loop(BLOCK) as step:
                 with program.each_vector():
                     self.move(block, step)
-                with program.each_vector(_TWO_VECTORS):
+                with program.each_vector(TWO_VECTORS):
                     self.refresh_rates()
-            with program.each_vector(_TWO_VECTORS):
+            with program.each_vector(TWO_VECTORS):
                 self.time_block(block)
         if self.wide:
             with program.loop(blocks) as block, program.each_vector():

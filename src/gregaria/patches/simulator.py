@@ -132,7 +132,7 @@ def _buffers(arena: Arena, parameters: int) -> Buffers:
     blocks = -(-arena.moves // BLOCK)
     shares = np.cumsum(arena.patch_weights or np.ones(arena.patches))
     return Buffers(
-        sizes=np.array([arena.males, arena.females, arena.burn_in_moves, blocks], np.int64),
+        sizes=np.array([arena.males, arena.females, arena.burn_in_moves, blocks, WIDTH], np.int64),
         patch_edges=np.round(shares / shares[-1] * PATCH_CHOICES).astype(np.int32),
         theta=_lanes(np.float32, parameters),
         seeds=_lanes(np.uint32, SEED_WORDS),

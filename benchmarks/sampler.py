@@ -1,0 +1,90 @@
+"""The cost and the accuracy of 1,000 effective draws of one treatment, at one ε, on one core.
+
+python -m benchmarks.sampler [CAP_SECONDS]
+
+The random walk and the peers (pyABC and ELFI, if they are installed) are stopped at about the cap.
+"""
+
+import contextlib
+import sys
+import tempfile
+from importlib.util import find_spec
+
+import numpy as np
+import pandas as pd
+
+from benchmarks import abc_peers
+from benchmarks.agreement import disagreements
+from benchmarks.rejection_reference import FLIES
+from benchmarks.timing import best_of, cpu_seconds
+from gregaria.diagnostics.convergence import judge
+from gregaria.fitting.checkpoints import Timer
+from gregaria.fitting.gathering import gather
+from gregaria.fitting.phases import sampled_chains, tuned
+from gregaria.fitting.problem import Problem
+from gregaria.inference.chains import SIMULATIONS
+from gregaria.planning.study import load_study
+
+TREATMENT, EPSILON = "F7", 1.5
+REFERENCE = pd.read_csv(FLIES / f"rejection_{TREATMENT}.csv").drop(columns="distance")
+
+
+def problem(**sampling):
+    config = {"census": FLIES / "census.csv", "treatments": FLIES / "treatments.csv", "only": [TREATMENT]}
+    return Problem(
+        load_study(config | {"sampling": {"epsilon": EPSILON, **sampling}}).fittings[TREATMENT], Timer(1e6)
+    )
+
+
+def error_of(means):
+    """The worst parameter's, in posterior SDs. The reference alone is uncertain by 0.03."""
+    return float((abs(means - REFERENCE.mean()) / REFERENCE.std()).max())
+
+
+def ours(**sampling):
+    start = cpu_seconds()
+    posterior = gather(problem(**sampling))
+    seconds, found = cpu_seconds() - start, judge(posterior.draws)
+    effective = min(found.ess_bulk, found.ess_tail)
+    print(
+        f"{sampling.get('proposal', 'learned')}: {seconds:.0f} s, {found}, "
+        f"{posterior.fit.chain_simulations / effective:,.0f} chain simulations an effective draw "
+        f"({posterior.fit.chain_simulations / found.ess_bulk:,.0f} by bulk ESS), "
+        f"error {error_of(np.array([values.mean() for values in posterior.draws.values()])):.2f}, "
+        f"largest z {disagreements(posterior.draws, REFERENCE)['z'].abs().max():.1f}",
+        flush=True,
+    )
+    return seconds
+
+
+def rate_inside_a_job():
+    """Against `simulate` on the same posterior's parameters."""
+    fitted = problem()
+    frozen = tuned(fitted)
+    theta, keys = frozen.starts[:, 1:8].repeat(8, axis=0), np.arange(8000, dtype=np.uint64)
+    [alone] = best_of(9, {"alone": lambda: fitted.simulate(theta, keys)}).values()
+    start = cpu_seconds()
+    [chains] = sampled_chains(fitted, frozen, range(30, 60), 200)
+    seconds = cpu_seconds() - start
+    print(
+        f"30 chains simulate at {(chains.states[:, SIMULATIONS].sum() + chains.discarded.sum()) / seconds * alone / len(keys):.0%} of the batch rate"
+    )
+
+
+def main(cap=60):
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        seconds = ours()
+        rate_inside_a_job()
+        ours(proposal="random_walk", thin=int(cap) * 20, budget=int(cap) * 300_000)
+        for peer in filter(find_spec, abc_peers.PEERS):
+            run = abc_peers.PEERS[peer](TREATMENT, EPSILON, int(cap))
+            print(
+                f"{peer}: {run.seconds:.0f} s reached ε = {run.epsilon:.2f} with {run.effective:.0f} effective draws, "
+                f"error {error_of(run.means):.2f}; 1,000 at ε = {EPSILON} would take {run.projected:,.0f} s, "
+                f"{run.projected / seconds:.0f} times ours",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
