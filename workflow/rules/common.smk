@@ -8,7 +8,7 @@ from pathlib import Path
 
 from snakemake.settings.types import DeploymentMethod
 
-from gregaria.commands.job_environment import shell_prefix, stage_command
+from gregaria.commands.job_environment import quoted_for_jobs, shell_prefix, stage_command
 from gregaria.commands.session import Session, runs_on_cluster
 from gregaria.errors import GregariaError
 from gregaria.planning.naming import checksums, fingerprint, request_path
@@ -30,6 +30,7 @@ STAGE = stage_command(IN_CONDA)
 TARGETS, POSTERIORS, POSTERIOR_REQUESTS, EVENT_RESULTS, REQUESTS = [], {}, [], [], {}
 
 shell.prefix(shell_prefix())
+workflow.config_settings.config_args = quoted_for_jobs(workflow.config_settings.config_args)
 
 
 def command(stage_and_arguments, launch=""):

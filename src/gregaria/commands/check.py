@@ -23,9 +23,8 @@ def check_study(flags: list[str]) -> None:
     if study.event_shape:
         print("Events: {:,} events among {:,} individuals.".format(*study.event_shape))
     if study.census:
-        print(
-            f"Census: {len(study.census.treatments)} treatments, of which {len(study.fittings)} will be fitted."
-        )
+        count = len(study.census.treatments)
+        print(f"Census: {count} treatments, of which {len(study.fittings)} will be fitted.")
     jobs = _jobs_by_rule(flags)
     with in_study(arguments):
         _print_forecast(study, jobs, on_cluster(arguments))

@@ -3,6 +3,7 @@
 import shlex
 import shutil
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
 from importlib.metadata import distribution
 from pathlib import Path
@@ -35,6 +36,11 @@ def default_launcher(on_cluster: bool, in_conda: bool) -> str:
     return shlex.quote(beside_python or "mpiexec")
 
 
+def quoted_for_jobs(config_flags: Iterable[str]) -> list[str]:
+    """Snakemake passes on a quoted word as it is, but quotes any other for Python, not for a shell."""
+    return ["'" + flag.replace("'", "'\\''") + "'" for flag in config_flags]
+
+
 def _literal(words: list[str]) -> str:
     """For a shell command that Snakemake will format first."""
     return shlex.join(words).replace("{", "{{").replace("}", "}}")
@@ -42,11 +48,13 @@ def _literal(words: list[str]) -> str:
 
 def _package_alone() -> Path:
     """A folder with this very gregaria in it, and none of the libraries that conda is to provide."""
-    package, installed = Path(gregaria.__file__).parent, distribution("gregaria")
-    folder = Path(".snakemake/gregaria", fingerprint([str(package), installed.version])).absolute()
-    metadata = f"gregaria-{installed.version}.dist-info"
+    links = {"gregaria": str(Path(gregaria.__file__).parent)}
+    for installed in map(distribution, ("gregaria", "snakemake")):  # results record their versions
+        metadata = f"{installed.name}-{installed.version}.dist-info"
+        links[metadata] = str(installed.locate_file(metadata))
+    folder = Path(".snakemake/gregaria", fingerprint(links)).absolute()
     folder.mkdir(parents=True, exist_ok=True)
-    for name, target in {"gregaria": package, metadata: str(installed.locate_file(metadata))}.items():
+    for name, target in links.items():
         with suppress(FileExistsError):
             (folder / name).symlink_to(target)
     return folder

@@ -32,7 +32,11 @@ def print_progress(study: Study) -> None:
     print()
     for fitting in fittings:
         failed = any(_concerns(failure, fitting) for failure in failures)
-        print(f"{fitting.treatment:{width}}  {_progress(fitting)}{'; a job FAILED' * failed}")
+        try:
+            progress = _progress(fitting)
+        except OSError as error:
+            progress = f"cannot be read ({error.strerror})"
+        print(f"{fitting.treatment:{width}}  {progress}{'; a job FAILED' * failed}")
     if study.settings.events:
         print(f"Events: {len(list(Path('results/events').rglob('*.h5'))):,} jobs have stored their results.")
     alike: dict[tuple[str, str], list[Failure]] = {}
