@@ -26,7 +26,7 @@ class Run(NamedTuple):
 
 
 def descend(generation, epsilon, cap):
-    """Short of the tolerance, the last two generations' growth in cost is carried on to it as a power of ε."""
+    """Short of the tolerance, the last generations' growth in cost is carried on as a power of ε."""
     start, costs, rungs = cpu_seconds(), [], LADDER * epsilon
     for rung in rungs:
         began = cpu_seconds()

@@ -44,9 +44,8 @@ def main():
                 tasks[peer], runs[peer] = general_simulators.PEERS[peer](theta[0], arena)
         each = {task: seconds / runs[task] for task, seconds in best_of(ROUNDS, tasks).items()}
         ratios = ", ".join(f"{task} {each[task] / each['ours']:.1f}×" for task in list(each)[1:])
-        print(
-            f"{name:30} {each['ours'] * 1e6:7.1f} µs {each['ours'] / arena.moves * 1e9:6.2f} ns a move; {ratios}"
-        )
+        micros = each["ours"] * 1e6
+        print(f"{name:30} {micros:7.1f} µs {1000 * micros / arena.moves:6.2f} ns a move; {ratios}")
 
 
 if __name__ == "__main__":

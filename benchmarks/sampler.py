@@ -66,9 +66,8 @@ def rate_inside_a_job():
     start = cpu_seconds()
     [chains] = sampled_chains(fitted, frozen, range(30, 60), 200)
     seconds = cpu_seconds() - start
-    print(
-        f"30 chains simulate at {(chains.states[:, SIMULATIONS].sum() + chains.discarded.sum()) / seconds * alone / len(keys):.0%} of the batch rate"
-    )
+    simulations = chains.states[:, SIMULATIONS].sum() + chains.discarded.sum()
+    print(f"30 chains simulate at {simulations / seconds * alone / len(keys):.0%} of the batch rate")
 
 
 def main(cap=60):
@@ -79,9 +78,9 @@ def main(cap=60):
         for peer in filter(find_spec, abc_peers.PEERS):
             run = abc_peers.PEERS[peer](TREATMENT, EPSILON, int(cap))
             print(
-                f"{peer}: {run.seconds:.0f} s reached ε = {run.epsilon:.2f} with {run.effective:.0f} effective draws, "
-                f"error {error_of(run.means):.2f}; 1,000 at ε = {EPSILON} would take {run.projected:,.0f} s, "
-                f"{run.projected / seconds:.0f} times ours",
+                f"{peer}: {run.seconds:.0f} s reached ε = {run.epsilon:.2f} with ESS {run.effective:.0f}, "
+                f"error {error_of(run.means):.2f}; ESS 1,000 at ε = {EPSILON} would take "
+                f"{run.projected:,.0f} s, {run.projected / seconds:.0f} times ours",
                 flush=True,
             )
 

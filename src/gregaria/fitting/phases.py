@@ -13,8 +13,8 @@ from gregaria.fitting.stored_chains import complete_chains
 from gregaria.inference import annealing
 from gregaria.inference.chains import EPSILON, PARAMETERS, Chains
 from gregaria.inference.learning import learn
-from gregaria.inference.population import Population
 from gregaria.inference.mixture import Parts
+from gregaria.inference.population import Population
 from gregaria.inference.proposals import Stepping
 from gregaria.inference.tuning import Tuning, tune_learned, tune_random_walk
 from gregaria.planning.fitting import ANNEALING, SAMPLING, TOLERANCE
@@ -79,8 +79,8 @@ def round_lengths(problem: Problem, frozen: Tuned) -> list[int]:
     if most < _FEWEST_DRAWS:
         raise GregariaError(
             f"Treatment {problem.fitting.treatment!r}: at ε = {frozen.epsilon:.3g} a draw takes "
-            f"{thin_of(problem, frozen):,} proposals, so sampling.budget cannot pay for {_FEWEST_DRAWS} a chain. "
-            f"Raise it to at least {cost * (BURN_IN_DRAWS + _FEWEST_DRAWS):,}."
+            f"{thin_of(problem, frozen):,} proposals, so sampling.budget cannot pay for {_FEWEST_DRAWS} "
+            f"a chain. Raise it to at least {cost * (BURN_IN_DRAWS + _FEWEST_DRAWS):,}."
         )
     lengths = [min(settings["draws"], most)]
     while lengths[-1] < most:
@@ -101,9 +101,13 @@ def _tune(problem: Problem, journal: Journal) -> Arrays:
     suggested = float(np.percentile(np.concatenate(epsilons), fitting.annealing["percentile"]))
 
     population = Population(problem.target, journal, np.random.default_rng(problem.key(TOLERANCE)))
-    least = (settings["epsilon"], 0) if settings["epsilon"] else (suggested, settings["min_hit_rate"])
+    by_hand = settings["epsilon"]
     epsilon, parts = learn(
-        population, np.vstack(np.concatenate(visited)), *least, settings["learning_simulations"]
+        population,
+        np.concatenate(visited).reshape(-1, len(fitting.parameters)),
+        least_epsilon=by_hand or suggested,
+        least_hit_rate=0 if by_hand else settings["min_hit_rate"],
+        simulations=settings["learning_simulations"],
     )
     if (hits := population.within(epsilon).stop) < _FEWEST_HITS:
         raise GregariaError(

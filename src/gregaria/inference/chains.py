@@ -59,7 +59,8 @@ def start_chains(keys: np.ndarray, starts: np.ndarray, draws: int) -> Chains:
 
 def advance(simulator: Any, sampler: Sampler, chains: Chains, batches: int) -> bool:
     """Run up to so many batches of simulations. True once every chain has all its draws."""
-    return _loop_for(type(simulator))(simulator, sampler, chains, batches)
+    kind: type = type(simulator)
+    return _loop_for(kind)(simulator, sampler, chains, batches)
 
 
 @cache

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from gregaria.inference.chains import Sampler, Tolerance
-from gregaria.inference.population import Population
 from gregaria.inference.mixture import Parts, prepare, prior_only
+from gregaria.inference.population import Population
 from gregaria.inference.proposals import Proposal, Stepping, straight_steps
 from gregaria.inference.tails import Tails
 from gregaria.inference.target import Target

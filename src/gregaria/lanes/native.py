@@ -17,8 +17,7 @@ def address_of(program: str) -> int:
     return _load(program).get_function_address(ENTRY_POINT)
 
 
-@intrinsic
-def call(typing_context: Any, address: Any, arrays: Any) -> Any:
+def _call(typing_context: Any, address: Any, arrays: Any) -> Any:
     """In numba code: run the program at `address` on a tuple of contiguous arrays."""
 
     def emit(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> Any:
@@ -32,6 +31,9 @@ def call(typing_context: Any, address: Any, arrays: Any) -> Any:
         return context.get_dummy_value()
 
     return types.none(address, arrays), emit
+
+
+call: Any = intrinsic(_call)
 
 
 @cache  # also keeps the engine, and so its code, alive

@@ -98,7 +98,7 @@ def simulate_rows(machine: Machine, theta: np.ndarray, keys: np.ndarray, out: np
 
 @compiled
 def _by_pace(pace: np.ndarray) -> np.ndarray:
-    """Lanes run as long as their slowest, so like paces go together. Whole doublings are sorted by counting."""
+    """Lanes run as long as their longest, so paces within a factor of two go together."""
     rows, filled = np.empty(len(pace), np.int64), 0
     for doublings in range(20):
         for row in range(len(pace)):

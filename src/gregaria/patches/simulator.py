@@ -11,8 +11,8 @@ from gregaria.errors import GregariaError
 from gregaria.lanes.generator import SEED_WORDS
 from gregaria.lanes.keys import subkeys
 from gregaria.lanes.native import address_of
-from gregaria.lanes.seeds import key_of
 from gregaria.lanes.program import WIDTH
+from gregaria.lanes.seeds import key_of
 from gregaria.patches.arena import Arena
 from gregaria.patches.batch import Buffers, Details, Machine, simulate_rows
 from gregaria.patches.kernel import BLOCK, PATCH_CHOICES, PATCHES_PER_WORD, write_kernel
@@ -83,7 +83,7 @@ class Simulator:
         return Details(counts, np.zeros(count), np.zeros(count))
 
     def _simulate(self, machine: Machine, theta: Any, keys: np.ndarray, measures: int) -> np.ndarray:
-        theta = np.require(theta, float, "CW")
+        theta = np.require(theta, float, ["C", "W"])
         if theta.shape != (len(keys), len(self.columns)) or not np.isfinite(theta).all():
             raise GregariaError(
                 f"theta must be finite, with a row for each simulation and the columns {self.columns}; "

@@ -89,7 +89,7 @@ def _chosen(census: Census, only: tuple[str, ...] | None) -> list[Treatment]:
 def _check_statistics(treatment: str, wanted: set[str], observed: dict[str, float]) -> None:
     if "persistence" in wanted - set(observed):
         raise GregariaError(
-            f"Treatment {treatment!r} has no two adjacent scans, so its persistence and pace cannot be fitted. "
+            f"Treatment {treatment!r} has no two adjacent scans, so it has no persistence to fit. "
             "Set tables.scan_interval, or turn model.fit_pace off and leave persistence out."
         )
     if not wanted & set(observed):
