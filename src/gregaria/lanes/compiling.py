@@ -28,10 +28,10 @@ def compiled(function: Callable[..., Any] | None = None, *, uses: type | None = 
     """`numba.njit`, cached on disk. `uses` names a type from another package whose code is compiled in."""
     if function is None:
         return partial(compiled, uses=uses, **options)
-    sources = [compiled, function] if uses is None else [compiled, function, uses]
+    sources: list[Any] = [compiled, function] if uses is None else [compiled, function, uses]
     digests = [_package_digest(Path(inspect.getfile(source)).parent) for source in sources]
     captured = dumps([cell.cell_contents for cell in function.__closure__ or ()])
-    dispatcher = numba.njit(function, error_model="numpy", **options)
+    dispatcher: Any = numba.njit(function, error_model="numpy", **options)
     place = function.__module__, function.__qualname__, function.__code__.co_firstlineno
     dispatcher._cache = _FunctionCache(repr((digests, place, captured, options)))
     return dispatcher
@@ -57,7 +57,7 @@ class _FunctionCache(NullCache):
         code = stored_code(self._function, repr(signature)).load()
         return CompileResult._rebuild(context, *pickle.loads(code)) if code else None
 
-    def save_overload(self, signature: Any, result: CompileResult) -> None:
+    def save_overload(self, signature: Any, result: Any) -> None:
         # Code that holds an address is good in this process only.
         code = b"" if result.library.has_dynamic_globals else dumps(result._reduce())
         stored_code(self._function, repr(signature)).save(code)

@@ -13,7 +13,7 @@ from gregaria.planning.naming import fingerprint
 ALGORITHM_VERSION = 1
 STAGES = PILOT, ANNEALING, TOLERANCE, SAMPLING = "pilot", "annealing", "tolerance", "sampling"
 # The settings that each stage adds. Numbers and lengths of chains count only for the stage that reads them.
-_SETTINGS = {
+_SETTINGS: dict[str, dict[str, tuple[str, ...]]] = {
     PILOT: {},
     ANNEALING: {"annealing": ("burn_in", "epsilon_mean")},
     TOLERANCE: {
