@@ -2,7 +2,6 @@
 # gregaria itself is lent to each job by the installation that runs the workflow.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.12
   - arviz=1.3

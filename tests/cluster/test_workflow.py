@@ -195,4 +195,4 @@ def test_the_conda_environment_has_every_library_that_jobs_use():
     listed = {entry.split("=")[0].removesuffix("-base") for entry in environment["dependencies"]}
     controller_only = {"snakemake", "snakemake-executor-plugin-slurm", "psutil", "rich", "typer"}
     assert {re.match(r"[\w-]+", entry)[0] for entry in needed} - listed <= controller_only
-    assert environment["channels"] == ["conda-forge", "nodefaults"]
+    assert environment["channels"] == ["conda-forge"]
