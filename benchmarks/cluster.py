@@ -13,7 +13,6 @@ import time
 from pathlib import Path
 
 from benchmarks.timing import cpu_seconds
-from gregaria.caching import cache_home
 from gregaria.fitting import phases
 from gregaria.fitting.checkpoints import Timer
 from gregaria.inference.chains import SIMULATIONS
@@ -70,10 +69,10 @@ def dry_run(study):
 
 def start(study):
     run_every_stage(study)
-    compiled = set(cache_home().glob("compiled/*.bin"))
-    cpu, wall, _ = min(timed(study.run, *study.job(last=0)) for _ in range(3))
-    new = set(cache_home().glob("compiled/*.bin")) - compiled
-    print(f"A job whose chain is finished: {cpu:.2f} CPU s, {wall:.2f} s; it compiled {len(new)} functions")
+    python, *arguments = study.job(last=0)
+    compiles = " filelock\n" in study.run(python, "-X", "importtime", *arguments)  # imported on a cache miss
+    cpu, wall, _ = min(timed(study.run, python, *arguments) for _ in range(3))
+    print(f"A job whose chain is finished: {cpu:.2f} CPU s, {wall:.2f} s; it compiled again: {compiles}")
 
 
 def memory(study):
