@@ -20,6 +20,7 @@ _CHAINS = 2000
 _UPDATES = 300
 _SWEEPS = 2  # between updates
 _DAMPING = 0.5
+_COOLING = 15
 _ROUNDS = 4  # each twice as long as the last
 _CLOSE_ENOUGH = 1.5  # standard errors, for the worst term
 
@@ -56,19 +57,26 @@ class _Learner:
         self.variances += 0.25 / self.count
 
     def learn(self, updates: int) -> None:
-        """Ends at the mean of the second half of the path, which averages the chains' noise away."""
+        """Ends at the mean of the second half of the path, which averages the chains' noise away.
+
+        The steps shrink in that half: a model that trembles makes larger events than its mean does.
+        """
         total = np.zeros_like(self.terms)
         for update in range(updates):
             excess = self._generated_shares() - self.observed - WEAK_RIDGE / self.count * self.terms
             direction = self._direction(excess)
-            self.terms += _DAMPING * self._step_length(direction, excess) * direction
+            damping = _DAMPING / (1 + _COOLING * max(update / updates - 0.4, 0))
+            self.terms += damping * self._step_length(direction, excess) * direction
             if update >= updates // 2:
                 total += self.terms
         self.terms = total / (updates - updates // 2)
 
     def worst_error(self) -> float:
         shares = np.mean([self._generated_shares() for _ in range(60)][10:], axis=0)
-        return float(standard_errors_apart(shares, self.observed, self.count)[self.free].max())
+        worst_term = standard_errors_apart(shares, self.observed, self.count)[self.free].max()
+        # Small errors of one sign in every frequency add up in the mean size, which is held twice as tightly.
+        size_error = np.sqrt(max(covariance(self.observed).sum(), 1 / self.count) / self.count)
+        return float(max(worst_term, 2 * abs(np.trace(shares - self.observed)) / size_error))
 
     def _generated_shares(self) -> np.ndarray:
         advance(*split_terms(self.terms), self.chains, _SWEEPS * len(self.terms), self.random)

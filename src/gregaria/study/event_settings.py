@@ -46,11 +46,3 @@ class EventAnalysis(Section):
     role_values: Labels = ()
     focal_individual: Label | None = None
     social_nulls: Annotated[int, Field(ge=2)] = 100
-
-
-# The settings that say how to read the tables, and those that say what counts as socially meaningful.
-READING = (
-    *("events_sheet", "individuals_sheet", "layout", "only_rows"),
-    *("event_column", "individual_column", "members_column", "member_separator"),
-)
-SOCIAL = ("kin_column", "role_column", "role_values", "focal_individual", "social_nulls")
