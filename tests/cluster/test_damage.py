@@ -71,3 +71,13 @@ def test_compiled_code_is_kept_by_type_and_redone_when_damaged(tmp_path, monkeyp
         path.write_bytes(damage(path.read_bytes()))
     assert run() == "[1.5, 2.5, 0.5j] 2\n"
     assert run() == "[1.5, 2.5, 0.5j] 0\n"
+
+
+def test_chains_thinned_to_fit_a_small_budget_are_not_resumed_under_a_larger_one(tuned, tmp_path):
+    tuned.change(sampling={"thin": None, "budget": 6000})
+    direct = tuned.copy(tmp_path / "direct")
+    starved = tuned.gathered()
+    for study in (tuned, direct):
+        study.change(sampling={"budget": 15_000})
+    assert starved.fit.thin < (extended := tuned.gathered()).fit.thin
+    assert_same_posterior(extended, direct.gathered())

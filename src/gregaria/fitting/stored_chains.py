@@ -1,5 +1,6 @@
 """Run chains to a given length, a file to each. The file is both the checkpoint and the result."""
 
+import hashlib
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -33,12 +34,28 @@ def complete_chains(
         yield chains
 
 
+def _digest(sampler: Sampler) -> str:
+    """Settings alone do not fix a sampler: its thinning can follow the budget, and its learning the CPU."""
+    mixture, stepping = sampler.proposal
+    values = (
+        *sampler.target,
+        *sampler.tolerance,
+        sampler.thin,
+        *stepping,
+        mixture.ends,
+        mixture.means,
+        mixture.roots,
+    )
+    return hashlib.sha256(b"".join(np.asarray(value, float).tobytes() for value in values)).hexdigest()
+
+
 class _ChainFiles:
     def __init__(
         self, problem: Problem, stage: str, sampler: Sampler, chains: Chains, numbers: Sequence[int]
     ) -> None:
         self._problem, self._stage, self._sampler, self._chains = problem, stage, sampler, chains
         folder, provenance = problem.fitting.stage_folder(stage), problem.fitting.provenance(stage)
+        provenance |= {"sampler": _digest(sampler)}
         self._files: list[tuple[Any, dict]] = [
             (chain_file(folder, n), provenance | {"chain": n}) for n in numbers
         ]

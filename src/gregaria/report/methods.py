@@ -123,7 +123,7 @@ def _inference(results: Results, fits: list[Fit]) -> Iterator[str]:
     proposals = "random-walk proposals"
     if sampling["proposal"] == "learned":
         proposals = (
-            "local steps mixed with independent proposals from a Gaussian mixture. The mixture was learned "
+            "local steps mixed with independent proposals from a Student-t mixture. The mixture was learned "
             "from preliminary simulations, with a neural approximation to the likelihood, and frozen "
             "before any draw was kept, so it affects only the chains' efficiency"
         )
