@@ -1,6 +1,6 @@
 """Censuses sampled 10 moves apart, fitted at the paper's pace and with the pace free.
 
-python -m benchmarks.pace FOLDER [CENSUSES]
+python -m benchmarks.pace FOLDER [CENSUSES [BUDGET]]
 """
 
 import math
@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from gregaria import Arena
+from gregaria.diagnostics.convergence import judge
 from gregaria.diagnostics.predictive import check_predictions
 from gregaria.fitting.checkpoints import Timer
 from gregaria.fitting.gathering import gather
@@ -21,7 +22,7 @@ from gregaria.lanes.seeds import key_of
 from gregaria.patches.simulator import Simulator
 from gregaria.planning.fittings import plan_fittings
 from gregaria.study.census import Census, Treatment
-from gregaria.study.model_settings import Model
+from gregaria.study.model_settings import Model, Sampling
 from gregaria.study.settings import Settings
 
 FLIES = Path(__file__).parents[1] / "tests" / "data" / "flies_synthetic"
@@ -40,11 +41,13 @@ def close_census():
     return Census(tuple(treatments), (), ()), truths.assign(log_pace=math.log(PACE))
 
 
-def main(folder, censuses=3):
+def main(folder, censuses=3, budget=10**8):
     census, truths = close_census()
     for name in ["C8", "E9", "A6", "B10", "D7"][: int(censuses)]:
         for fit_pace in (False, True):
-            settings = Settings.model_construct(only=(name,), model=Model(fit_pace=fit_pace))
+            settings = Settings.model_construct(
+                only=(name,), model=Model(fit_pace=fit_pace), sampling=Sampling(budget=budget)
+            )
             start = time.process_time()
             posterior = gather(Problem(plan_fittings(settings, census, folder)[name], Timer(math.inf)))
             checks = check_predictions(
@@ -54,7 +57,7 @@ def main(folder, censuses=3):
             ends.loc["truth"] = truths.loc[name]
             print(
                 f"\n{name}, fit_pace {fit_pace}: {time.process_time() - start:.0f} CPU-seconds, "
-                f"converged {not posterior.fit.budget_spent}, "
+                f"{judge(posterior.draws)}, "
                 f"covers {ends.loc['truth'].between(ends.loc[0], ends.loc[1]).sum()} of {ends.shape[1]}, "
                 f"fails {list(checks.loc[checks['fails'], 'statistic'])}, "
                 f"persistence {posterior.observed['persistence']:.2f}\n{ends.round(2)}",

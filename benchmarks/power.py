@@ -1,6 +1,8 @@
 """The forecasts of `gregaria power` beside full fits of the first few of its own simulated censuses.
 
-python -m benchmarks.power FOLDER [FITS_PER_DESIGN]
+python -m benchmarks.power FOLDER [FITS_PER_DESIGN [quick]]
+
+`quick` fixes four of the seven parameters at their true values, and so needs a tenth of the simulations.
 """
 
 import math
@@ -13,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 from gregaria.comparisons.power import precision
+from gregaria.diagnostics.convergence import judge
 from gregaria.fitting.checkpoints import Timer
 from gregaria.fitting.gathering import gather
 from gregaria.fitting.power import rehearse
@@ -41,16 +44,21 @@ def compare(design, truth, simulations, fits, folder):
             same_census_width=np.ptp(np.quantile(rehearsal.draws[number], [0.025, 0.975], axis=0), axis=0),
             fit_epsilon=posterior.fit.epsilon,
             same_census_epsilon=rehearsal.epsilons[number],
-            converged=not posterior.fit.budget_spent,
+            fit_ess=judge(posterior.draws).ess_bulk,
         )
 
 
-def main(folder, fits=2):
-    study = load_study({name: FLIES / f"{name}.csv" for name in ("census", "treatments")} | {"only": "C8"})
+def main(folder, fits=2, quick=False):
     values = pd.read_csv(FLIES / "truth.csv", index_col="treatment").loc["C8"].to_dict()
+    config = {name: FLIES / f"{name}.csv" for name in ("census", "treatments")} | {"only": "C8"}
+    if quick:
+        config["model"] = {"fixed": {name: values.pop(name) for name in ("j_f", "l_f", "a_mf", "a_ff")}}
+        config["sampling"] = {"chains": 8, "learning_simulations": 50_000, "budget": 400_000}
+    study, simulations = load_study(config), 150_000 if quick else 1_500_000
+    Path(folder).mkdir(exist_ok=True)
     parts = []
     for animals, patches, samples in DESIGNS:
-        question = Question([Animals(animals, animals)], [patches], [samples], values, {}, 40, 1_500_000)
+        question = Question([Animals(animals, animals)], [patches], [samples], values, {}, 40, simulations)
         designs = plan_designs(question, study.fittings["C8"], study.settings.model)
         truth = true_values(question, priors_of(designs), {}, np.random.default_rng(0))
         parts += compare(designs[0], truth, question.simulations, int(fits), folder)
