@@ -3,6 +3,7 @@
 python -m benchmarks.cluster [dry_run] [start] [memory] [packing] [ranks] [kills] [avx2]
 """
 
+import math
 import multiprocessing
 import random
 import re
@@ -11,6 +12,8 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+
+import psutil
 
 from benchmarks.timing import cpu_seconds
 from gregaria.fitting import phases
@@ -131,14 +134,19 @@ def kills(study, count=100):
     reference = study.copy(study.folder.with_name("reference"))
     run_every_stage(reference)  # compiles
     reference.forget(ANNEALING, TOLERANCE, SAMPLING)
-    _, whole, _ = timed(run_every_stage, reference)
+    whole, *_ = timed(run_every_stage, reference)
     chance, killed, mid_write, fits = random.Random(0), 0, 0, 0
     while killed < count or (study.folder / "results").exists():
         victim = multiprocessing.get_context("fork").Process(
             target=run_every_stage, args=(study, Timer(0.01))
         )
         victim.start()
-        victim.join(chance.expovariate(4 / whole) if killed < count else None)
+        life, process = (
+            chance.expovariate(8 / whole) if killed < count else math.inf,
+            psutil.Process(victim.pid),
+        )
+        while victim.is_alive() and sum(process.cpu_times()[:2]) < life:
+            time.sleep(chance.uniform(0, 0.03))
         victim.kill()
         victim.join()
         killed += victim.exitcode == -9
