@@ -15,7 +15,7 @@ from gregaria.storage.tables import read_table, write_table
 EXPONENTIAL = str(Path(__file__).parents[2] / "examples" / "laws" / "exponential.py")
 
 
-def test_the_workflow_finds_the_variant_that_made_the_data(simulated_study, gregaria):
+def test_the_workflow_rejects_a_wrong_law_and_leaves_a_close_rival_open(simulated_study, gregaria):
     config = simulated_study(["one", "007"], ["a_mm", "a_mf"], samples=30)
     config["variants"] = {"=tied": {"tied": {"a_mf": "a_mm"}}, "other law": {"law": EXPONENTIAL}}
     Path("config.yaml").write_text(yaml.safe_dump(config))
@@ -24,13 +24,15 @@ def test_the_workflow_finds_the_variant_that_made_the_data(simulated_study, greg
 
     answers = read_table(Path("results/tables/variants.csv"))
     assert list(answers["treatment"].fillna("").unique()) == ["", "one", "007"]
-    assert list(answers.loc[answers["chosen"], "variant"]) == ["main"] * 3
+    factors = answers.query("scope == 'study'").set_index("variant")["log10_bayes_factor"]
+    assert factors["other law"] < -2
+    assert factors["main"] > -0.1
+    assert factors["=tied"] > -1
     assert (answers.groupby("treatment")["epsilon"].nunique() == 1).all()
     confusion = read_table(Path("results/tables/variants_confusion.csv")).query("scope == 'study'")
     assert (confusion.query("source == chosen")["share"] > 0.8).all()
     (finding,) = variants_section(Path("results")).findings
-    assert finding.text.startswith("The data favour “main”")
-    assert not finding.warning
+    assert "“=tied”" in finding.text
 
 
 def evidence(real, right, hits=500, fits=True, treatment="t"):
@@ -62,6 +64,7 @@ def test_evidence_multiplies_over_treatments():
 @pytest.mark.parametrize(
     ("table", "words"),
     [
+        (evidence([0, -2], (10, 10)), "The data favour “a”, by a Bayes factor of 7.4"),
         (evidence([0, -1.2], (10, 10)), "No variant is clearly best"),  # 3.3, but within its error of 3
         (evidence([0, -9], (10, 5)), "right 67% of the time"),
         (evidence([0, -9], (0, 10)), "No variant is clearly best"),
@@ -69,11 +72,11 @@ def test_evidence_multiplies_over_treatments():
         (evidence([0, -9], (10, 10), fits=False), "does not fit"),
     ],
 )
-def test_a_doubtful_choice_is_a_warning(tmp_path, table, words):
+def test_any_doubtful_choice_is_a_warning(tmp_path, table, words):
     for name, result in zip(("variants", "variants_confusion"), choose_variants(table), strict=True):
         write_table(tmp_path / "tables" / f"{name}.csv", result)
     (finding,) = variants_section(tmp_path).findings
-    assert finding.warning
+    assert finding.warning != words.startswith("The data favour")
     assert words in finding.text
 
 
