@@ -2,7 +2,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from gregaria.diagnostics.predictive import across_treatments, check_predictions, fits, table_s1
+from gregaria.diagnostics.predictive import (
+    across_treatments,
+    check_predictions,
+    fits,
+    table_s1,
+    with_shared_failures,
+)
 from gregaria.diagnostics.validation import coverage
 from gregaria.lanes.keys import subkeys
 from gregaria.lanes.seeds import key_of
@@ -67,6 +73,8 @@ def test_a_slight_misfit_in_every_treatment_is_systematic(predicted):
     assert not any("mAvSD" in failures(checks) for checks in each)
     overall, s1 = across_treatments(pd.concat(each)), table_s1(pd.concat(each)).set_index("statistic")
     assert list(overall.loc[overall["systematic"], "statistic"]) == ["mAvSD"]
+    shared = with_shared_failures(pd.concat(each, ignore_index=True), overall)
+    assert list(shared.loc[shared["statistic"] == "mAvSD", "fails"]) == [False] * 2 + [True] * 6
     assert s1["within_iqr"].to_dict() == dict.fromkeys(STATISTICS, 1.0) | {"mAvSD": 0.25}
 
 

@@ -50,10 +50,11 @@ def table_s1(checks: pd.DataFrame) -> pd.DataFrame:
 def across_treatments(checks: pd.DataFrame) -> pd.DataFrame:
     """Statistics that fall in the same tail too often, though perhaps never far enough to fail alone."""
     single = checks[checks["statistic"] != JOINT]
+    above, below = _beyond(single)
     counts = (
         single.assign(
-            above=single["observed"] > single["upper"] + _TIE,
-            below=single["observed"] < single["lower"] - _TIE,
+            above=above,
+            below=below,
             unconverged=~single["treatment_converged"],
         )
         .groupby(["model", "statistic"], sort=False, as_index=False)
@@ -68,6 +69,22 @@ def across_treatments(checks: pd.DataFrame) -> pd.DataFrame:
     p_value = np.minimum(2 * stats.binom.sf(most - 1, counts["treatments"], _QUANTILES["lower"]), 1)
     tests = counts.groupby("model")["statistic"].transform("size")
     return counts.assign(p_value=p_value, systematic=p_value <= FALSE_ALARMS / tests)
+
+
+def with_shared_failures(checks: pd.DataFrame, overall: pd.DataFrame) -> pd.DataFrame:
+    """Where a misfit is systematic, each treatment that shows it fails, without the allowance for chance.
+
+    A few frozen simulations can give a statistic so long a tail that no treatment would fail alone.
+    """
+    study = checks[["model", "statistic"]].merge(overall, how="left").set_axis(checks.index)
+    above, below = _beyond(checks)
+    shown = above.where(study["above"] > study["below"], below)
+    return checks.assign(fails=checks["fails"].mask(shown & study["systematic"].eq(True), True))
+
+
+def _beyond(checks: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
+    """Which observed values lie above the predictive 95% interval, and which below."""
+    return checks["observed"] > checks["upper"] + _TIE, checks["observed"] < checks["lower"] - _TIE
 
 
 def _check_one(predicted: np.ndarray, observed: float) -> dict:

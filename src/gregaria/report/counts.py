@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from gregaria.report.figures import HEAT, VERMILION
+from gregaria.report.figures import HEAT
 from gregaria.report.panels import treatment_grid
 from gregaria.report.results import Results
 from gregaria.report.section import Block, Finding, Section, Table
@@ -21,7 +21,7 @@ def counts_section(results: Results) -> Section:
     first, second = map(" is ".join, zip(_initials(census.class_names), census.class_names, strict=True))
     caption = (
         f"Animals on each patch (rows) in each sample (columns); {first} and {second}. "
-        "A tick above a panel marks a gap between scans."
+        "A white line marks a gap between scans."
     )
     blocks: list[Block] = [*results.plots("counts", caption, _draw_counts)]
     blocks.append(Table("The arenas.", _arenas(results), "tables/arenas.csv", save=True))
@@ -64,7 +64,7 @@ def _draw_counts(results: Results, names: Sequence[str]) -> Figure:
             rows, colours, aspect="auto", interpolation="none", vmin=0, vmax=most, extent=extent
         )
         gaps = np.flatnonzero(~treatment.adjacent[1:]) + 1.5
-        panel.plot(gaps, np.zeros(len(gaps)), "|", color=VERMILION, markersize=4, clip_on=False)
+        panel.vlines(gaps, 0, len(rows), "white", linewidth=0.7)
         panel.set_xticks([1, samples])
         panel.set_yticks([patches / 2, 1.5 * patches + 1][: len(sexes)], [initials[sex] for sex in sexes])
         panel.tick_params(axis="y", length=0, pad=2)

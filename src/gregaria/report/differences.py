@@ -169,8 +169,8 @@ def _verdict(results: Results) -> Finding:
     elif not sentences:
         sentences.append(f"No parameter changes detectably with {listing(full['covariate'].unique())}.")
     found = regressions[regressions["evidence"] != NONE].drop_duplicates(["covariate", "parameter"])
-    for model, rows in found[found["model"] != FULL].groupby("model"):
-        sentences.append(f"Seen only within {model}: {_effects(rows)}.")
+    for (model, evidence), rows in found[found["model"] != FULL].groupby(["model", "evidence"]):
+        sentences.append(f"{evidence.title()} only within {model}: {_effects(rows)}.")
 
     if len(pairs := results.full("contrasts")):
         pairs = pairs.assign(apart=pairs["lower"] * pairs["upper"] > 0)

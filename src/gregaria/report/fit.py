@@ -42,6 +42,8 @@ def fit_section(results: Results) -> Section:
         f"alone or jointly. The checks together raise a false alarm for at most about {FALSE_ALARMS:.0%} of "
         "treatments. Statistics that were not used in the fitting are the sternest. Passing shows that the "
         "model can produce such counts, not that it is the only one that can.",
+        "Where the treatments lie beyond the same end of a 95% interval too often for chance, each that does "
+        "fails that check.",
         *results.plots("predictive_ranks", ranks, _draw_ranks),
     ]
     if len(results.names) > 1:

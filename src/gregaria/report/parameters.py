@@ -159,8 +159,8 @@ def _in_some(parameter: str, count: int, total: int) -> str:
 
 def _marginal_plots(results: Results) -> Iterator[Plot]:
     caption = (
-        "Marginal posteriors across the range of the prior, each scaled to its own peak. The dotted line "
-        "is the prior's density on the same scale."
+        "Marginal posteriors (any halves stacked) across the range of the prior, each scaled to its own "
+        "peak. The dotted line is the prior's density on the same scale."
     )
     for start in range(0, len(results.parameters), _ACROSS):
         draw = partial(_draw_marginals, parameters=results.parameters[start : start + _ACROSS])

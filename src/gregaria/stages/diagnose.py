@@ -33,6 +33,12 @@ def main(folder: str, *posteriors: str) -> None:
     tables = {name: pd.concat(frames, ignore_index=True) for name, frames in parts.items()}
     tables["table_s1"] = predictive.table_s1(tables["predictive"])
     tables["predictive_overall"] = predictive.across_treatments(tables["predictive"])
+    tables["predictive"] = predictive.with_shared_failures(tables["predictive"], tables["predictive_overall"])
+    fits = {key: predictive.fits(rows) for key, rows in tables["predictive"].groupby(["treatment", "model"])}
+    verdicts = tables["convergence"]
+    verdicts.insert(
+        5, "fits", [fits.get(key) for key in zip(verdicts["treatment"], verdicts["model"], strict=True)]
+    )
     for name, table in tables.items():
         write_table(Path(folder) / f"{name}.csv", table)
 
@@ -46,12 +52,11 @@ def diagnose(posterior: Posterior) -> Iterator[tuple[str, pd.DataFrame]]:
     verdict = described[FULL].convergence.converged
 
     for model, members in models.items():
-        marginals, fits = described[model], None
+        marginals = described[model]
         tables = {"summary": _summary(fit, marginals)}
         if marginals.by_parameter:
             predicted = {name: values[members] for name, values in posterior.predicted.items()}
             tables["predictive"] = predictive.check_predictions(predicted, posterior.observed)
-            fits = predictive.fits(tables["predictive"])
             found = []
             if marginals.convergence.ess_bulk >= FEWEST_FOR_COMBINATIONS:
                 found = identified_combinations({name: v[members] for name, v in draws.items()}, fit.priors)
@@ -62,7 +67,6 @@ def diagnose(posterior: Posterior) -> Iterator[tuple[str, pd.DataFrame]]:
             "converged": marginals.convergence.converged,
             "epsilon": fit.epsilon,
             "simulations": fit.simulations,
-            "fits": fits,
             **asdict(marginals.convergence),
             "mpsrf": marginals.mpsrf,
             "weight": members.mean(),
