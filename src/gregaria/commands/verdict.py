@@ -25,6 +25,12 @@ def print_verdict(study: Study, shown_as: Path = Path()) -> None:
                 f"(R-hat {row['rhat']:.3f}, ESS {min(row['ess_bulk'], row['ess_tail']):,.0f}, "
                 f"ε {row['epsilon']:.2f}); {fit}"
             )
+        overall = read_table(results / "tables" / "predictive_overall.csv")
+        if missed := list(overall.query("model == 'full' and systematic")["statistic"]):
+            print(
+                f"\nTaken together, the treatments show that the model DOES NOT FIT {', '.join(missed)}, "
+                "even where one passes alone. See the report's predictive checks."
+            )
         for advice in rows["advice"][~rows["converged"].astype(bool)].unique():
             print(f"\nDo not use the estimates of a treatment that has not converged. {advice}")
     print()
