@@ -79,5 +79,6 @@ def test_chains_thinned_to_fit_a_small_budget_are_not_resumed_under_a_larger_one
     starved = tuned.gathered()
     for study in (tuned, direct):
         study.change(sampling={"budget": 15_000})
-    assert starved.fit.thin < (extended := tuned.gathered()).fit.thin
+    extended = tuned.gathered()
+    assert starved.fit.thin < extended.fit.thin
     assert_same_posterior(extended, direct.gathered())
