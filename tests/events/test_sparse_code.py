@@ -56,8 +56,9 @@ def test_an_events_cost_is_the_minimum_over_its_coefficients(fitted, planted):
 
 def test_an_events_cost_does_not_depend_on_its_neighbours(fitted, planted):
     together = fitted.costs(planted[:300])
-    assert fitted.costs(planted[:300][::-1].copy())[::-1].tolist() == together.tolist()
-    assert fitted.costs(planted[131:132])[0] == together[131]
+    assert fitted.costs(np.vstack([planted[500:631], planted[131]]))[131] == together[131]
+    # BLAS may round differently at another place in the block.
+    np.testing.assert_allclose(fitted.costs(planted[:300][::-1].copy())[::-1], together, atol=1e-4)
 
 
 def test_the_temperature_gives_the_in_sample_mean_cost(small, exact):

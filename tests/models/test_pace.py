@@ -24,4 +24,4 @@ def test_close_scans_fail_on_persistence_until_the_pace_is_fitted(simulated_stud
     for name, draws in posterior.draws.items():
         lower, upper = np.quantile(draws, [0.025, 0.975])
         assert lower < (TRUTH | {"log_pace": math.log(10)})[name] < upper
-        assert upper - lower < 3
+        assert upper - lower < 0.7 * np.ptp(posterior.fit.priors[name])

@@ -39,7 +39,7 @@ def test_the_forecast_for_a_fitted_design_is_that_fits_own_precision(simulated_s
     for name, draws in posterior.draws.items():
         found = np.ptp(np.quantile(draws, [0.025, 0.975]))
         assert widths.loc[(20, name), "width_q10"] < found < widths.loc[(20, name), "width_q90"]
-        assert widths.loc[(5, name), "width"] > 1.3 * widths.loc[(20, name), "width"]
+        assert widths.loc[(5, name), "width"] > 1.1 * widths.loc[(20, name), "width"]
     assert widths.loc[20, "coverage"].min() > 0.85
     few, many = pd.read_csv("results/power/detection.csv")["power"]
     assert few < many

@@ -105,7 +105,8 @@ def test_the_page_works_offline_and_names_stay_text(results, browser):
     )
     assert page.locator("script, b, i, u").count() == 0
     assert page.inner_text("h1") == "<script>document.body.remove()</script>"
-    cells = set(page.locator("td:first-child").all_inner_texts())
+    estimates = page.locator("figure", has_not_text="The arenas.")
+    cells = set(estimates.locator("td:first-child").all_inner_texts())
     assert cells >= {"<b>x</b>", "a_$1 $", "=1+1 †", "007 ‡", "NA"} and "=1+1" not in cells
     page.set_viewport_size({"width": 400, "height": 800})
     assert page.evaluate("document.documentElement.scrollWidth") == 400

@@ -8,11 +8,7 @@ from pathlib import Path
 
 from snakemake.settings.types import DeploymentMethod
 
-from gregaria.commands.job_environment import (
-    quoted_for_jobs,
-    shell_prefix,
-    stage_command,
-)
+from gregaria.commands.job_environment import quoted_for_jobs, shell_prefix, stage_command
 from gregaria.commands.session import Session, runs_on_cluster
 from gregaria.errors import GregariaError
 from gregaria.planning.naming import checksums, fingerprint, request_path
@@ -34,9 +30,7 @@ STAGE = stage_command(IN_CONDA)
 TARGETS, POSTERIORS, POSTERIOR_REQUESTS, EVENT_RESULTS, REQUESTS = [], {}, [], [], {}
 
 shell.prefix(shell_prefix())
-workflow.config_settings.config_args = quoted_for_jobs(
-    workflow.config_settings.config_args
-)
+workflow.config_settings.config_args = quoted_for_jobs(workflow.config_settings.config_args)
 
 
 def command(stage_and_arguments, launch=""):
@@ -55,14 +49,10 @@ def allowance(seconds, megabytes):
 
     def minutes(wildcards, attempt):
         work = seconds(wildcards) if callable(seconds) else seconds
-        return min(
-            math.ceil(5 + 3 * work / 60) * 2 ** (attempt - 1), settings.jobs.max_minutes
-        )
+        return min(math.ceil(5 + 3 * work / 60) * 2 ** (attempt - 1), settings.jobs.max_minutes)
 
     def memory(wildcards, attempt):
-        return (megabytes(wildcards) if callable(megabytes) else megabytes) * 2 ** (
-            attempt - 1
-        )
+        return (megabytes(wildcards) if callable(megabytes) else megabytes) * 2 ** (attempt - 1)
 
     return {"runtime": minutes, "mem_mb": memory}
 

@@ -41,9 +41,7 @@ EXPERIMENT_REQUEST = request(
         "settings": settings.model_dump(mode="json", include={"experiments"}),
     },
 )
-EXPERIMENTS = tables(
-    "experiments", "experiment_sets", "experiment_contrasts", "experiments_left_out"
-)
+EXPERIMENTS = tables("experiments", "experiment_sets", "experiment_contrasts", "experiments_left_out")
 if settings.experiments.designs:
     COMPARISON_RESULTS = COMPARISONS + EXPERIMENTS
     TARGETS += [EXPERIMENT_REQUEST, *EXPERIMENTS]

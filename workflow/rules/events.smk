@@ -49,9 +49,7 @@ for job_name, event_job in EVENT_FITS.items():
         resources:
             **EVENT_ALLOWANCE,
         shell:
-            command(
-                "event_fits {input.request:q} {wildcards.part} {output:q} {input.records:q}"
-            )
+            command("event_fits {input.request:q} {wildcards.part} {output:q} {input.records:q}")
 
 
 for job_name, event_job in EVENT_SUMMARIES.items():
@@ -73,16 +71,11 @@ for job_name, event_job in EVENT_SUMMARIES.items():
         resources:
             **EVENT_ALLOWANCE,
         shell:
-            command(
-                "event_summaries {input.request:q} results/tables {output.record:q} {input.records:q}"
-            )
+            command("event_summaries {input.request:q} results/tables {output.record:q} {input.records:q}")
 
 
 rule prediction:
     input:
-        [
-            EVENT_REQUESTS[name]
-            for name in ("table", "split", "sparse_starts", "prediction")
-        ],
+        [EVENT_REQUESTS[name] for name in ("table", "split", "sparse_starts", "prediction")],
         EVENT_SUMMARIES["prediction"].tables,
     localrule: True

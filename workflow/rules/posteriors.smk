@@ -9,23 +9,14 @@ from gregaria.planning.fitting import ANNEALING, PILOT, SAMPLING, TOLERANCE
 from gregaria.planning.gathered import posterior_file, request_kind
 
 FITTINGS = study.fittings
-POSTERIORS = {
-    fitting.treatment: str(posterior_file(fitting)) for fitting in FITTINGS.values()
-}
-FIT_REQUESTS = {
-    name: request(request_kind(fitting), vars(fitting))
-    for name, fitting in FITTINGS.items()
-}
+POSTERIORS = {fitting.treatment: str(posterior_file(fitting)) for fitting in FITTINGS.values()}
+FIT_REQUESTS = {name: request(request_kind(fitting), vars(fitting)) for name, fitting in FITTINGS.items()}
 POSTERIOR_REQUESTS = list(FIT_REQUESTS.values())
 TARGETS += [*POSTERIOR_REQUESTS, *POSTERIORS.values()]
 
 LAUNCHER = settings.jobs.launcher or default_launcher(ON_CLUSTER, IN_CONDA)
 fit_jobs = FitJobs(study, ON_CLUSTER, workflow.resource_settings.cores or 1, LAUNCHER)
-MPI = (
-    {"mpi": fit_jobs.launcher, "tasks": fit_jobs.ranks}
-    if settings.jobs.ranks > 1
-    else {}
-)
+MPI = {"mpi": fit_jobs.launcher, "tasks": fit_jobs.ranks} if settings.jobs.ranks > 1 else {}
 CHECKPOINTS = settings.jobs.checkpoint_seconds
 
 
@@ -41,9 +32,7 @@ for stage, earlier in ((PILOT, None), (TOLERANCE, ANNEALING)):
         name:
             stage
         input:
-            lambda wildcards, earlier=earlier: (
-                fit_jobs.receipts(wildcards.name, earlier) if earlier else []
-            ),
+            lambda wildcards, earlier=earlier: fit_jobs.receipts(wildcards.name, earlier) if earlier else [],
         output:
             f"results/chains/{{name}}/{stage}-{{key}}/done",
         log:
@@ -51,17 +40,10 @@ for stage, earlier in ((PILOT, None), (TOLERANCE, ANNEALING)):
         conda:
             ENVIRONMENT
         resources:
-            **allowance(
-                lambda wildcards, stage=stage: fit_jobs.most_seconds(
-                    wildcards.name, stage
-                ),
-                1500,
-            ),
+            **allowance(lambda wildcards, stage=stage: fit_jobs.most_seconds(wildcards.name, stage), 1500),
         params:
             stage=stage,
-            fitting=lambda wildcards, stage=stage: fit_jobs.as_json(
-                wildcards.name, stage, wildcards.key
-            ),
+            fitting=lambda wildcards, stage=stage: fit_jobs.as_json(wildcards.name, stage, wildcards.key),
             seconds=CHECKPOINTS,
         shell:
             command("fit {params.stage} {output:q} {params.fitting:q} {params.seconds}")
@@ -73,9 +55,7 @@ for stage, earlier in ((ANNEALING, PILOT), (SAMPLING, TOLERANCE)):
         name:
             stage
         input:
-            lambda wildcards, earlier=earlier: fit_jobs.receipts(
-                wildcards.name, earlier
-            ),
+            lambda wildcards, earlier=earlier: fit_jobs.receipts(wildcards.name, earlier),
         output:
             f"results/chains/{{name}}/{stage}-{{key}}/jobs/{{first}}-{{last}}-{{length}}.done",
         log:
@@ -85,17 +65,12 @@ for stage, earlier in ((ANNEALING, PILOT), (SAMPLING, TOLERANCE)):
         threads: fit_jobs.threads if MPI else 1
         resources:
             **allowance(
-                lambda wildcards, stage=stage: fit_jobs.chain_seconds(
-                    wildcards, stage
-                ),
-                fit_jobs.megabytes,
+                lambda wildcards, stage=stage: fit_jobs.chain_seconds(wildcards, stage), fit_jobs.megabytes
             ),
             **MPI,
         params:
             stage=stage,
-            fitting=lambda wildcards, stage=stage: fit_jobs.as_json(
-                wildcards.name, stage, wildcards.key
-            ),
+            fitting=lambda wildcards, stage=stage: fit_jobs.as_json(wildcards.name, stage, wildcards.key),
             seconds=CHECKPOINTS,
             ranks=fit_jobs.ranks,
             launch=fit_jobs.launch,
@@ -118,9 +93,7 @@ rule gather:
     conda:
         ENVIRONMENT
     resources:
-        **allowance(
-            lambda wildcards: fit_jobs.most_seconds(wildcards.name, SAMPLING), 1500
-        ),
+        **allowance(lambda wildcards: fit_jobs.most_seconds(wildcards.name, SAMPLING), 1500),
     params:
         seconds=CHECKPOINTS,
     shell:

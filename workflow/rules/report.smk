@@ -13,9 +13,7 @@ REPORT_REQUEST = request(
     "report",
     {
         "algorithm": REPORT_ALGORITHM,
-        "settings": settings.model_dump(
-            mode="json", exclude={"chains_per_job", "jobs"}
-        ),
+        "settings": settings.model_dump(mode="json", exclude={"chains_per_job", "jobs"}),
         "inputs": checksums(filter(None, sources)),
         # Validation is opt-in. Were its tables inputs, asking for the report would bring them up to date.
         "validation": checksums(sorted(Path("results/validation").glob("*.csv"))),

@@ -9,17 +9,13 @@ from gregaria.planning.variants import (
 # Raise it when a change to the survey or to the choice alters the tables, so that stored ones are remade.
 VARIANTS_ALGORITHM = 1
 
-VARIANT_PLANS = {
-    name: plan_variants(settings, fitting) for name, fitting in FITTINGS.items()
-}
+VARIANT_PLANS = {name: plan_variants(settings, fitting) for name, fitting in FITTINGS.items()}
 VARIANT_REQUESTS = {
     name: request(
         f"variants/{name}",
         {
             "algorithm": VARIANTS_ALGORITHM,
-            "fittings": [
-                [variant, vars(fitting)] for variant, fitting in plans.items()
-            ],
+            "fittings": [[variant, vars(fitting)] for variant, fitting in plans.items()],
         },
     )
     for name, plans in VARIANT_PLANS.items()

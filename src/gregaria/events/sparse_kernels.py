@@ -2,7 +2,7 @@
 
 E is unchanged by scaling B up and A down, so ‖B‖ is held at 1. Each step divides the gradient by a bound
 on the curvature and adds momentum. Events lie in blocks of one width, an event to a column: a block stays in
-the cache, and an event meets the same arithmetic whatever its neighbours. Empty events, which cost nothing,
+the cache, and an event's result does not depend on its neighbours. Empty events, which cost nothing,
 pad the last block.
 """
 
