@@ -28,7 +28,7 @@ annealing:
 
 sampling:
   # chains: 30
-  # budget: 100000000        # proposals a treatment may spend on converging
+  # budget: 100000000        # iterations a treatment may spend on converging
   # epsilon: 1.0             # by hand; by default it comes from the annealing
 
 # How to read your own sheets (docs/input-tables.md). `census` may also be a list of files:

@@ -8,6 +8,7 @@ from gregaria.inference.learning import learn
 from gregaria.inference.mixture import Parts
 from gregaria.inference.population import Population
 from gregaria.inference.proposals import Stepping
+from gregaria.inference.screen import open_screen
 from gregaria.inference.tuning import Tuning, tune_learned, tune_random_walk
 from gregaria.lanes.keys import subkeys
 from gregaria.lanes.seeds import key_of
@@ -51,13 +52,13 @@ def annealed():
 def learned(annealed):
     population = Population(TARGET, Toy().statistics, np.random.default_rng(0))
     visited = annealed[:, :40, PARAMETERS : PARAMETERS + 2].reshape(-1, 2)
-    _, parts = learn(population, visited, TOLERANCE, 0, 60_000)
+    _, *aim = learn(population, visited, TOLERANCE, 0, 60_000)
     rows = population.posterior_rows(TOLERANCE, 30)
     theta = population.theta[rows]
     starts = np.column_stack(
         [population.distance[rows], theta, Toy().statistics(theta, population.keys[rows])]
     )
-    return population, parts, starts
+    return population, aim, starts
 
 
 def test_annealing_samples_the_pseudo_prior_model(annealed):
@@ -69,16 +70,17 @@ def test_annealing_samples_the_pseudo_prior_model(annealed):
 
 
 def test_the_learned_sampler_gives_the_exact_posterior(learned):
-    population, parts, starts = learned
-    draws = run(tune_learned(population, parts, TOLERANCE).sampler(TARGET, TOLERANCE), starts, 3000).draws
+    population, aim, starts = learned
+    draws = run(tune_learned(population, *aim, TOLERANCE).sampler(TARGET, TOLERANCE), starts, 3000).draws
     assert_matches(draws, *exact_likelihood(TOLERANCE))
     assert judge({"x": draws[..., PARAMETERS], "y": draws[..., PARAMETERS + 1]}).converged
     assert draws[..., DISTANCE].max() <= TOLERANCE
 
 
-def test_a_misplaced_mixture_costs_time_but_not_exactness(learned):
+@pytest.mark.parametrize("repeats", [1, 8])
+def test_a_misplaced_mixture_costs_time_but_not_exactness(learned, repeats):
     parts = Parts(np.array([0.6]), np.array([[-1.2, 1.3]]), np.eye(2)[None] * 0.3)
-    tuning = Tuning(parts, Stepping(np.eye(2)[None], 0.2, 0.8, half_at=1.0), thin=200)
+    tuning = Tuning(parts, open_screen(2), Stepping(np.eye(2)[None], 0.2, 0.8, half_at=1.0), 200, repeats)
     chains = run(tuning.sampler(TARGET, TOLERANCE), learned[2], 1500)
     assert_matches(chains.draws, *exact_likelihood(TOLERANCE))
     assert chains.states[:, SIMULATIONS].sum() < 0.9 * 30 * 1500 * 200  # hopeless proposals are not simulated
@@ -96,14 +98,27 @@ def test_importance_weights_give_the_exact_evidence(learned):
 
 def test_the_tolerance_rises_to_the_least_hit_rate(annealed):
     population = Population(TARGET, Toy().statistics, np.random.default_rng(1))
-    epsilon, _ = learn(population, annealed[:, 0, PARAMETERS : PARAMETERS + 2], 0.001, 0.1, 60_000)
+    epsilon, *_ = learn(population, annealed[:, 0, PARAMETERS : PARAMETERS + 2], 0.001, 0.1, 60_000)
     likelihood = exact_likelihood(epsilon)[2]
     assert np.average(likelihood, weights=likelihood) == pytest.approx(0.1, rel=0.15)
 
 
 def test_a_chain_does_not_depend_on_its_company_or_on_pauses(learned):
-    population, parts, starts = learned
-    sampler = tune_learned(population, parts, TOLERANCE).sampler(TARGET, TOLERANCE)
+    population, aim, starts = learned
+    sampler = (
+        tune_learned(population, *aim, TOLERANCE).sampler(TARGET, TOLERANCE)._replace(thin=13, repeats=8)
+    )
     together = run(sampler, starts, 200).draws
     np.testing.assert_array_equal(run(sampler, starts, 200, [7], batches=1).draws, together[[7]])
     np.testing.assert_array_equal(run(sampler, starts, 50, [3, 20]).draws, together[[3, 20], :50])
+
+    stopped = run(sampler, starts, 51)  # in the middle of a proposal
+    extended = stopped._replace(draws=np.pad(stopped.draws, ((0, 0), (0, 149), (0, 0))))
+    assert advance(Toy(), sampler, extended, 10**9)
+    np.testing.assert_array_equal(extended.draws, together)
+
+
+def test_repeats_keep_the_posterior_where_most_of_them_hit(learned):
+    population, aim, starts = learned
+    sampler = tune_learned(population, *aim, TOLERANCE).sampler(TARGET, 1.0)._replace(thin=100, repeats=8)
+    assert_matches(run(sampler, starts, 1500).draws[:, 20:], *exact_likelihood(1.0))

@@ -58,7 +58,7 @@ def gather(problem: Problem) -> Posterior:
     )
     hits = distances(problem.target, predicted[:, : len(problem.measures)].copy()) <= frozen.epsilon
     annealing_epsilons, annealing_simulations = _annealing_record(problem)
-    proposals, acceptances, simulations = np.sum([costs for _, costs in thinned], axis=0).tolist()
+    iterations, acceptances, simulations = np.sum([costs for _, costs in thinned], axis=0).tolist()
     earlier = (
         most_simulations(fitting, PILOT) + annealing_simulations + frozen.simulations + len(frozen.starts)
     )
@@ -72,7 +72,7 @@ def gather(problem: Problem) -> Posterior:
         epsilon_rule=_epsilon_rule(problem, frozen),
         annealing_epsilon=frozen.annealing_epsilon,
         hit_rate=float(hits.mean()),
-        acceptance_rate=acceptances / proposals,
+        acceptance_rate=acceptances / iterations,
         thin=thin_of(problem, frozen) * every,
         simulations=earlier + simulations + len(theta),
         chain_simulations=simulations,
@@ -93,7 +93,7 @@ def gather(problem: Problem) -> Posterior:
 
 
 def _costs(chains: Chains) -> list[int]:
-    """Proposals, acceptances and simulations, stale ones included."""
+    """Iterations, acceptances and simulations, stale ones included."""
     last = chains.draws[:, -1].sum(axis=0)
     return [int(last[ITERATION]), int(last[ACCEPTANCES]), int(last[SIMULATIONS] + chains.discarded.sum())]
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from gregaria.inference.learning import learn
 from gregaria.inference.mixture import Parts
 from gregaria.inference.population import Population
 from gregaria.inference.proposals import Stepping
+from gregaria.inference.screen import Screen
 from gregaria.inference.tuning import Tuning, tune_learned, tune_random_walk
 from gregaria.planning.fitting import ANNEALING, SAMPLING, TOLERANCE
 from gregaria.study.limits import MOST_CHAINS, MOST_DRAWS
@@ -49,11 +51,12 @@ def annealed_chains(problem: Problem, numbers: Sequence[int]) -> Iterator[Chains
 
 def tuned(problem: Problem) -> Tuned:
     kept = problem.stored(TOLERANCE, problem.simulate, partial(_tune, problem))
-    parts = Parts(*(kept[name] for name in Parts._fields))
-    stepping = Stepping(kept["kinds"], *(float(kept[name]) for name in Stepping._fields[1:]))
-    tuning = Tuning(parts, stepping, int(kept["thin"]))
-    epsilons = float(kept["epsilon"]), float(kept["annealing_epsilon"])
-    return Tuned(*epsilons, tuning, kept["starts"], int(kept["simulations"]))
+    values: dict[str, Any] = {name: value if value.ndim else value.item() for name, value in kept.items()}
+    parts, screen, stepping = ([values[name] for name in kind._fields] for kind in (Parts, Screen, Stepping))
+    tuning = Tuning(Parts(*parts), Screen(*screen), Stepping(*stepping), values["thin"], values["repeats"])
+    return Tuned(
+        values["epsilon"], values["annealing_epsilon"], tuning, kept["starts"], values["simulations"]
+    )
 
 
 def sampled_chains(problem: Problem, frozen: Tuned, numbers: Sequence[int], draws: int) -> Iterator[Chains]:
@@ -79,7 +82,7 @@ def round_lengths(problem: Problem, frozen: Tuned) -> list[int]:
     if most < _FEWEST_DRAWS:
         raise GregariaError(
             f"Treatment {problem.fitting.treatment!r}: at ε = {frozen.epsilon:.3g} a draw takes "
-            f"{thin_of(problem, frozen):,} proposals, so sampling.budget cannot pay for {_FEWEST_DRAWS} "
+            f"{thin_of(problem, frozen):,} iterations, so sampling.budget cannot pay for {_FEWEST_DRAWS} "
             f"a chain. Raise it to at least {cost * (BURN_IN_DRAWS + _FEWEST_DRAWS):,}."
         )
     lengths = [min(settings["draws"], most)]
@@ -102,7 +105,7 @@ def _tune(problem: Problem, journal: Journal) -> Arrays:
 
     population = Population(problem.target, journal, np.random.default_rng(problem.key(TOLERANCE)))
     by_hand = settings["epsilon"]
-    epsilon, parts = learn(
+    epsilon, parts, screen = learn(
         population,
         np.concatenate(visited).reshape(-1, len(fitting.parameters)),
         least_epsilon=by_hand or suggested,
@@ -116,14 +119,17 @@ def _tune(problem: Problem, journal: Journal) -> Arrays:
             f"{population.distance[0]:.3g}, and annealing suggests {suggested:.3g}. Raise sampling.epsilon, "
             "or leave it and sampling.min_hit_rate at their defaults."
         )
-    walking = settings["proposal"] == "random_walk"
-    tuning = tune_random_walk(population, epsilon) if walking else tune_learned(population, parts, epsilon)
+    if settings["proposal"] == "random_walk":
+        tuning = tune_random_walk(population, epsilon)
+    else:
+        tuning = tune_learned(population, parts, screen, epsilon)
 
     rows = population.random.permutation(population.posterior_rows(epsilon, MOST_CHAINS))
     theta = population.theta[rows]
     starts = np.column_stack(
         [population.distance[rows], theta, problem.simulate(theta, population.keys[rows])]
     )
-    values = {"epsilon": epsilon, "annealing_epsilon": suggested, "thin": tuning.thin, "starts": starts}
-    values |= tuning.parts._asdict() | tuning.stepping._asdict()
+    values = {"epsilon": epsilon, "annealing_epsilon": suggested, "starts": starts}
+    values |= {"thin": tuning.thin, "repeats": tuning.repeats}
+    values |= tuning.parts._asdict() | tuning.screen._asdict() | tuning.stepping._asdict()
     return {name: np.asarray(value) for name, value in values.items()}

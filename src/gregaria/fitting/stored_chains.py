@@ -36,12 +36,14 @@ def complete_chains(
 
 def _digest(sampler: Sampler) -> str:
     """Settings alone do not fix a sampler: its thinning can follow the budget, and its learning the CPU."""
-    mixture, stepping = sampler.proposal
+    (target, mixture, screen, _), stepping = sampler.proposal
     values = (
-        *sampler.target,
+        *target,
         *sampler.tolerance,
         sampler.thin,
+        sampler.repeats,
         *stepping,
+        *screen,
         mixture.ends,
         mixture.means,
         mixture.roots,

@@ -3,7 +3,8 @@
 import numpy as np
 
 from gregaria.inference.chains import Sampler, Tolerance
-from gregaria.inference.mixture import draws_within_prior, prepare, prior_only
+from gregaria.inference.guide import draws, guide_for
+from gregaria.inference.mixture import prior_only
 from gregaria.inference.proposals import Proposal, Stepping, straight_steps
 from gregaria.inference.target import Target
 
@@ -20,14 +21,14 @@ def annealing_sampler(target: Target, epsilon_mean: float, burn_in: int) -> Samp
     lengths = _LONGEST_STEP * (target.high - target.low)
     straight = straight_steps(lengths)
     kinds = np.array([*straight, *[np.diag(lengths / 2)] * (len(straight) // 2 + 1)])
-    proposal = Proposal(prepare(prior_only(size), target), Stepping(kinds, _SHORTEST, _STEP_SHARE))
+    proposal = Proposal(guide_for(target, prior_only(size)), Stepping(kinds, _SHORTEST, _STEP_SHARE))
     tolerance = Tolerance(0.0, float(epsilon_mean), float(epsilon_mean * _FIRST_MEAN_FACTOR), burn_in // 2)
-    return Sampler(target, proposal, tolerance, THIN)
+    return Sampler(proposal, tolerance, THIN)
 
 
 def starts_from_prior(sampler: Sampler, keys: list[np.uint64]) -> np.ndarray:
     """A chain starts infinitely far off, so that it accepts its first proposal."""
-    target, prior = sampler.target, sampler.proposal.mixture
-    theta = [draws_within_prior(prior, target, key, 1)[0][0] for key in keys]
-    unknown = np.full((len(keys), len(target.observed)), np.nan)
+    prior = sampler.proposal.guide
+    theta = [draws(prior, key, 1)[0][0] for key in keys]
+    unknown = np.full((len(keys), len(prior.target.observed)), np.nan)
     return np.column_stack([np.full(len(keys), np.inf), theta, unknown])

@@ -3,6 +3,10 @@
 Iteration i of a chain draws its random numbers from the chain's key and i alone. So the lanes can be
 filled with each chain's next proposals as if all will be rejected, those that an acceptance makes stale
 can be thrown away, and the chain comes out the same however it is packed or interrupted.
+
+Where hits are rare, a proposal takes several iterations and is simulated once for each, which shares out
+the cost of making it. Its hits then stand for its likelihood, and the target is unchanged (Andrieu &
+Roberts 2009).
 """
 
 import math
@@ -12,16 +16,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gregaria.inference.mixture import density
+from gregaria.inference.guide import density
 from gregaria.inference.proposals import Proposal, propose
-from gregaria.inference.target import Target, distance, simulate
+from gregaria.inference.target import distance, simulate
 from gregaria.lanes.compiling import compiled
 from gregaria.lanes.keys import subkey, uniform
 from gregaria.lanes.program import WIDTH
 
 # A state is a row of these, then the parameters, then the statistics with which they were accepted.
-ITERATION, SIMULATIONS, ACCEPTANCES, EPSILON, DISTANCE, PARAMETERS = range(6)
-_PROPOSING, _SCREENING, _SIMULATING, _TOLERATING = range(4)  # an iteration's separate keys
+ITERATION, SIMULATIONS, ACCEPTANCES, EPSILON, HITS, DISTANCE, PARAMETERS = range(7)
+_PROPOSING, _SCREENING, _SIMULATING, _TOLERATING, _COMPARING = range(5)  # an iteration's separate keys
 _STALE_SHARE = 0.04
 _MOST_VECTORS = 16  # of WIDTH lanes, in a batch
 _LONGEST_SEARCH = 2000  # proposals a chain may screen out in one batch
@@ -38,10 +42,10 @@ class Tolerance(NamedTuple):
 
 
 class Sampler(NamedTuple):
-    target: Target
     proposal: Proposal
     tolerance: Tolerance
     thin: int
+    repeats: int = 1  # iterations to a proposal: a divisor of WIDTH, and 1 with a free ε
 
 
 class Chains(NamedTuple):
@@ -69,9 +73,10 @@ def _loop_for(kind: type) -> Callable[..., bool]:
 
 
 def _loop(simulator: Any, sampler: Sampler, chains: Chains, batches: int) -> bool:
-    target, states = sampler.target, chains.states
+    target, states = sampler.proposal.guide.target, chains.states
     size, end = len(target.low), chains.draws.shape[1] * sampler.thin
-    room = WIDTH * max(len(states) // WIDTH + 1, _MOST_VECTORS)
+    repeats = sampler.repeats
+    room = WIDTH * max(len(states) * repeats // WIDTH + 1, _MOST_VECTORS)
     theta, statistics = np.empty((room, size)), np.empty((room, len(target.observed)))
     keys, iterations = np.empty(room, np.uint64), np.empty(room, np.int64)
     first, searched = np.zeros(len(states) + 1, np.int64), np.empty(len(states), np.int64)
@@ -84,11 +89,11 @@ def _loop(simulator: Any, sampler: Sampler, chains: Chains, batches: int) -> boo
             return True
         # Large batches share the simulator's fixed costs, but an acceptance spoils more of them.
         worthwhile = int(2 * _STALE_SHARE * running * simulations / acceptances) // WIDTH
-        free = WIDTH * max((running - 1) // WIDTH + 1, min(worthwhile, _MOST_VECTORS))
+        free = WIDTH * max((running * repeats - 1) // WIDTH + 1, min(worthwhile, _MOST_VECTORS))
         for chain in range(len(states)):
             start, share = first[chain], 0
             if states[chain, ITERATION] < end:
-                share, running = free // running, running - 1
+                share, running = free // (running * repeats) * repeats, running - 1
             found, searched[chain] = _look_ahead(
                 sampler,
                 chains.keys[chain],
@@ -114,20 +119,26 @@ def _look_ahead(
 ) -> tuple[int, int]:
     """Collect the next proposals that a hit would get accepted; no others need simulating.
 
-    Returns how many there are, and the iteration at which the search stopped.
+    Returns how many rows they fill, and the iteration at which the search stopped.
     """
     theta = state[PARAMETERS : PARAMETERS + out.shape[1]]
-    here = density(sampler.proposal.mixture, sampler.target, theta)
-    iteration, found = int(state[ITERATION]), 0
-    end = min(end, iteration + _LONGEST_SEARCH)
-    while found < len(out) and iteration < end:
+    here = density(sampler.proposal.guide, theta)
+    repeats, found = sampler.repeats, 0
+    iteration = int(state[ITERATION]) // repeats * repeats  # a proposal is settled at its last iteration
+    for _ in range(_LONGEST_SEARCH):
+        if iteration + repeats > end:
+            return found, max(end, int(state[ITERATION]))
+        if found == len(out):
+            break
         own = subkey(key, iteration)
-        ratio = propose(sampler.proposal, sampler.target, theta, here, subkey(own, _PROPOSING), out[found])
+        ratio = propose(sampler.proposal, theta, here, subkey(own, _PROPOSING), out[found])
         if uniform(own, _SCREENING) < ratio:
-            iterations[found] = iteration
-            found += 1
-        iteration += 1
-    return found, iteration
+            for repeat in range(repeats):
+                _copy(out[found], out[found + repeat])
+                iterations[found + repeat] = iteration + repeat
+            found += repeats
+        iteration += repeats
+    return found, max(iteration, int(state[ITERATION]))
 
 
 @compiled(_nrt=False)
@@ -141,23 +152,27 @@ def _settle(
     searched: int,
 ) -> None:
     """Take the chain through its simulated proposals, up to the first that is accepted."""
-    state = chains.states[chain]
-    for row, iteration in enumerate(iterations):
+    state, key, target = chains.states[chain], chains.keys[chain], sampler.proposal.guide.target
+    for last in range(sampler.repeats - 1, len(iterations), sampler.repeats):
+        iteration, hits, kept = iterations[last], 0, 0
         _stay(sampler, chains, chain, iteration)
-        state[SIMULATIONS] += 1
-        missed_by = distance(sampler.target, statistics[row])
-        if missed_by <= _epsilon(sampler.tolerance, chains.keys[chain], iteration, state[DISTANCE]):
+        state[SIMULATIONS] += sampler.repeats
+        epsilon = _epsilon(sampler.tolerance, key, iteration, state[DISTANCE])
+        for row in range(last + 1 - sampler.repeats, last + 1):
+            if distance(target, statistics[row]) <= epsilon:
+                hits, kept = hits + 1, row
+        if uniform(subkey(key, iteration), _COMPARING) * state[HITS] < hits:
             state[ACCEPTANCES] += 1
-            state[DISTANCE] = missed_by
-            _copy(theta[row], state[PARAMETERS:])
-            _copy(statistics[row], state[PARAMETERS + theta.shape[1] :])
-            chains.discarded[chain] += len(iterations) - row - 1
+            state[HITS], state[DISTANCE] = hits, distance(target, statistics[kept])
+            _copy(theta[kept], state[PARAMETERS:])
+            _copy(statistics[kept], state[PARAMETERS + theta.shape[1] :])
+            chains.discarded[chain] += len(iterations) - last - 1
             searched = iteration + 1
             break
     _stay(sampler, chains, chain, searched)
 
 
-@compiled(_nrt=False)
+@compiled(_nrt=False, forceinline=True)
 def _stay(sampler: Sampler, chains: Chains, chain: int, until: int) -> None:
     """Repeat the state up to iteration `until`, recording the draws that fall due."""
     state = chains.states[chain]

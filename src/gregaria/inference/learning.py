@@ -1,29 +1,36 @@
 """Learn the tolerance and the proposal, starting from the annealing chains.
 
-Those find the basins but weigh them poorly. Each round here simulates from the mixture so far, trains the
-surrogate on everything simulated, and refits the mixture to prior × √likelihood, which is the best
-proposal (Alsing, Wandelt & Feeney 2018). Nothing simulated here becomes a draw of the posterior.
+Those find the basins but weigh them poorly. Each round here simulates from the guide so far, trains the
+surrogate on everything simulated, and aims anew at prior × likelihood^power. The best power is 1/2
+(Alsing, Wandelt & Feeney 2018); the early rounds explore with a lower one.
+Nothing simulated here becomes a draw of the posterior.
 """
 
-import numpy as np
+import math
 
-from gregaria.inference.mixture import Parts, densities, draws_within_prior, prepare
+import numpy as np
+from scipy.optimize import brentq
+
+from gregaria.inference.guide import LEAST_PASS_RATE, Guide, densities, draws, guide_for, heights
+from gregaria.inference.mixture import Parts
 from gregaria.inference.mixture_fit import fit_mixture
 from gregaria.inference.population import Population
+from gregaria.inference.screen import Screen, even_screen
 from gregaria.inference.surrogate import Surrogate
 from gregaria.inference.tails import Tails
 from gregaria.inference.weights import resample, truncated
 from gregaria.lanes.seeds import new_key
 
-# Each round's share of the simulations, and the power of the likelihood for the next mixture.
-_ROUNDS = ((0.15, 0.4), (0.15, 0.4), (0.2, 0.5), (0.2, 0.55), (0.3, 0.55))
-_FIRST_PRIOR_SHARE, _PRIOR_SHARE = 0.3, 0.02
+# Each round's share of the simulations, and the power of the likelihood for the next guide.
+_ROUNDS = ((0.15, 0.4), (0.15, 0.4), (0.2, 0.4), (0.2, 0.45), (0.3, 0.5))
+_FIRST_PRIOR_SHARE, _PRIOR_SHARE = 0.3, 0.05
 _SIMULATIONS_PER_STEP = 60  # of training
+_PASS_RATE = 0.2  # of the screen
 _MOST_PARTICLES = 10_000
 _CANDIDATES_PER_PARTICLE = 8
 _SPREADING_STEPS = 10
-_NEAR_MISS_SHARE = 0.3  # of the particles: real simulations, which mend the surrogate's blind spots
-_NEAR_MISS_POWER = 0.3  # of the importance weight, by which they are favoured
+_NEAR_MISS_SHARE = 0.2  # of the particles: real simulations, which mend the surrogate's blind spots
+_NEAR_MISS_POWER = 0.4  # of the importance weight, by which they are favoured
 _NEAR_MISS = 2  # times ε
 HIT_RATE_TRIALS = 16384
 
@@ -34,55 +41,68 @@ def learn(
     least_epsilon: float,
     least_hit_rate: float,
     simulations: int,
-) -> tuple[float, Parts]:
-    """The tolerance, raised from `least_epsilon` only as far as the hit rate needs, and its mixture."""
+) -> tuple[float, Parts, Screen]:
+    """The tolerance, raised from `least_epsilon` only as far as the hit rate needs, and its guide."""
     target, random, epsilon = population.target, population.random, least_epsilon
     particles = min(simulations // 10, _MOST_PARTICLES)
     visited = random.permutation(np.unique(annealed, axis=0))[:particles]
     parts = fit_mixture(visited, target, _FIRST_PRIOR_SHARE, random)
-    surrogate, simulated = Surrogate(target, random), []
+    guide, surrogate = guide_for(target, parts), Surrogate(target, random)
     for share, power in _ROUNDS:
-        simulated.append(population.add_round(parts, int(share * simulations), needed=3 * epsilon))
+        simulated = population.add_round(guide, int(share * simulations), needed=3 * epsilon)
         workable = max(epsilon, population.epsilon_with(30))
         if least_hit_rate > 0:
             rows = population.posterior_rows(workable, min(HIT_RATE_TRIALS, simulations // 10))
             again = population.simulate(population.theta[rows])
             epsilon = max(least_epsilon, float(np.quantile(again, least_hit_rate, method="higher")))
-        theta, statistics = map(np.concatenate, zip(*simulated, strict=True))
-        surrogate.train(theta, statistics, epsilon, int(simulations / len(_ROUNDS) / _SIMULATIONS_PER_STEP))
+        surrogate.add(*simulated, epsilon)
+        surrogate.train(epsilon, int(simulations / len(_ROUNDS) / _SIMULATIONS_PER_STEP))
+
         tails = Tails(population, max(_NEAR_MISS * epsilon, workable))
-        imagined = _surrogate_particles(population, surrogate, parts, power, particles)
-        parts = _refit(population, parts, tails, imagined)
-    return epsilon, tails.reweigh(parts)
+        screen = even_screen(surrogate.coefficients(), len(target.low), power)
+        screen = tails.tilted(screen, _levelled(guide_for(target, parts, screen), particles, random))
+        parts = _refit(guide_for(target, parts, screen), tails, particles, random)
+        guide = _levelled(guide_for(target, parts, screen), particles, random)
+    return epsilon, parts, guide.screen
 
 
-def _refit(population: Population, parts: Parts, tails: Tails, imagined: np.ndarray) -> Parts:
-    random, real = population.random, int(_NEAR_MISS_SHARE * len(imagined))
-    favour = tails.weights * tails.importance(parts) ** _NEAR_MISS_POWER * tails.emphasis(parts, tails.theta)
-    points = [
-        imagined[resample(tails.emphasis(parts, imagined), len(imagined) - real, random)],
-        tails.theta[resample(truncated(favour), real, random)],
-    ]
-    return fit_mixture(np.concatenate(points), population.target, _PRIOR_SHARE, random)
+def _offered(guide: Guide, count: int, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """The mixture's own draws, and the screen's height over their density."""
+    unscreened = guide.unscreened()
+    theta, _ = draws(unscreened, new_key(random), count)
+    return theta, np.maximum(heights(guide, theta) / densities(unscreened, theta), 1e-100)
 
 
-def _surrogate_particles(
-    population: Population, surrogate: Surrogate, parts: Parts, power: float, count: int
-) -> np.ndarray:
-    """Draws from prior × surrogate^power: resampled from the mixture, then walked out along the arms."""
-    target, random, mixture = population.target, population.random, prepare(parts, population.target)
-    theta, _ = draws_within_prior(mixture, target, new_key(random), _CANDIDATES_PER_PARTICLE * count)
-    heights = power * surrogate.log_likelihood(theta)
-    rows = resample(
-        truncated(np.exp(heights - heights.max()) / densities(mixture, target, theta)), count, random
-    )
-    theta, heights = theta[rows], heights[rows]
+def _levelled(guide: Guide, count: int, random: np.random.Generator) -> Guide:
+    """With its screen at the level that lets _PASS_RATE of the mixture's draws through."""
+    _, ratios = _offered(guide, count, random)
+
+    def excess(log_level: float) -> float:
+        return np.clip(np.exp(log_level) * ratios, LEAST_PASS_RATE, 1).mean() - _PASS_RATE
+
+    level = guide.screen.level * math.exp(brentq(excess, -250, 250, xtol=1e-3))
+    return guide._replace(screen=guide.screen._replace(level=level))
+
+
+def _refit(guide: Guide, tails: Tails, count: int, random: np.random.Generator) -> Parts:
+    real = int(_NEAR_MISS_SHARE * count)
+    favour = truncated(tails.weights * tails.importance(guide.unscreened()) ** _NEAR_MISS_POWER)
+    points = [_imagined(guide, count - real, random), tails.theta[resample(favour, real, random)]]
+    return fit_mixture(np.concatenate(points), guide.target, _PRIOR_SHARE, random)
+
+
+def _imagined(guide: Guide, count: int, random: np.random.Generator) -> np.ndarray:
+    """Draws from prior × the screen's height: resampled from the mixture, then walked out along the arms."""
+    target, roots = guide.target, guide.mixture.roots
+    theta, ratios = _offered(guide, _CANDIDATES_PER_PARTICLE * count, random)
+    theta = theta[resample(truncated(ratios), count, random)]
+    here = heights(guide, theta)
     for _ in range(_SPREADING_STEPS):
-        roots = parts.roots[random.integers(len(parts.roots), size=count)]
-        steps = np.einsum("nij,nj->ni", roots, random.standard_normal(theta.shape))
+        shapes = roots[random.integers(len(roots), size=count)]
+        steps = np.einsum("nij,nj->ni", shapes, random.standard_normal(theta.shape))
         moved = theta + steps * random.uniform(0.1, 0.8, (count, 1))
-        moved_heights = power * surrogate.log_likelihood(moved)
+        there = heights(guide, moved)
         accepted = ((target.low <= moved) & (moved <= target.high)).all(axis=1)
-        accepted &= np.log(random.random(count)) < moved_heights - heights
-        theta[accepted], heights[accepted] = moved[accepted], moved_heights[accepted]
+        accepted &= random.random(count) * here < there
+        theta[accepted], here[accepted] = moved[accepted], there[accepted]
     return theta

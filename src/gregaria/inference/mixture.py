@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gregaria.inference.target import Target, within_prior
+from gregaria.inference.target import Target
 from gregaria.lanes.compiling import compiled
 from gregaria.lanes.elementary import exp2, log2
 from gregaria.lanes.keys import fill_normal, subkey, uniform
 from gregaria.lanes.native import address_of, call
-from gregaria.lanes.program import WIDTH, Program
+from gregaria.lanes.program import WIDTH, Program, rows_of_lanes
 from gregaria.lanes.vectors import F32
 
 MOST_PARTS = WIDTH  # the density takes one lane for each
@@ -60,7 +60,7 @@ def prepare(parts: Parts, target: Target) -> Mixture:
     )
     whitening = np.linalg.inv(roots * math.sqrt(FREEDOM))[:, *np.tril_indices(size)]
     rows = np.column_stack([(parts.means - target.low) / width, whitening, log_heights / math.log(2)])
-    coefficients = np.zeros((rows.shape[1], WIDTH), np.float32)
+    coefficients = rows_of_lanes(np.float32, rows.shape[1])
     coefficients[-1] = -np.inf
     coefficients[:, :count] = rows.T
     return Mixture(
@@ -71,7 +71,7 @@ def prepare(parts: Parts, target: Target) -> Mixture:
         _density_kernel(size),
         coefficients,
         np.zeros(size, np.float32),
-        np.zeros(WIDTH, np.float32),
+        rows_of_lanes(np.float32),
         np.zeros(size),
     )
 
@@ -92,9 +92,15 @@ def _density_kernel(size: int) -> int:
 
 
 @compiled(_nrt=False)
-def density(mixture: Mixture, target: Target, theta: np.ndarray) -> float:
+def locate(target: Target, theta: np.ndarray, point: np.ndarray) -> None:
     for index in range(len(theta)):
-        mixture.point[index] = (theta[index] - target.low[index]) / (target.high[index] - target.low[index])
+        point[index] = (theta[index] - target.low[index]) / (target.high[index] - target.low[index])
+
+
+@compiled(_nrt=False, forceinline=True)
+def density(mixture: Mixture, target: Target, theta: np.ndarray) -> float:
+    """Leaves theta in `mixture.point`, as shares of the prior's width."""
+    locate(target, theta, mixture.point)
     terms = mixture.terms
     call(mixture.kernel, (mixture.point, mixture.coefficients, terms))
     total = mixture.prior_share
@@ -113,7 +119,7 @@ def displace(start: np.ndarray, root: np.ndarray, normals: np.ndarray, scale: fl
         out[row] = start[row] + scale * total
 
 
-@compiled(_nrt=False)
+@compiled(_nrt=False, forceinline=True)
 def draw(mixture: Mixture, target: Target, key: np.uint64, out: np.ndarray) -> None:
     """The draw may fall outside the prior."""
     choice, part = uniform(key, 0), 0
@@ -131,37 +137,3 @@ def draw(mixture: Mixture, target: Target, key: np.uint64, out: np.ndarray) -> N
     fill_normal(subkey(key, 1), mixture.normals)
     stretch = math.sqrt(FREEDOM / (-2 * math.log(product)))
     displace(mixture.means[part], mixture.roots[part], mixture.normals, stretch, out)
-
-
-@compiled
-def draws_within_prior(
-    mixture: Mixture, target: Target, key: np.uint64, count: int
-) -> tuple[np.ndarray, int]:
-    """`count` draws, and the number of tries that they took."""
-    theta, tries = np.empty((count, len(target.low))), 0
-    for row in range(count):
-        while True:
-            draw(mixture, target, subkey(key, tries), theta[row])
-            tries += 1
-            if within_prior(target, theta[row]):
-                break
-    return theta, tries
-
-
-@compiled
-def densities(mixture: Mixture, target: Target, theta: np.ndarray) -> np.ndarray:
-    out = np.empty(len(theta))
-    for row in range(len(theta)):
-        out[row] = density(mixture, target, theta[row])
-    return out
-
-
-@compiled
-def densities_by_part(mixture: Mixture, target: Target, theta: np.ndarray) -> np.ndarray:
-    """Each part's weighted share of the density."""
-    out = np.empty((len(theta), len(mixture.ends)))
-    for row in range(len(theta)):
-        density(mixture, target, theta[row])
-        for part in range(len(mixture.ends)):
-            out[row, part] = mixture.terms[part]
-    return out

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from gregaria.inference.mixture import draws_within_prior, prepare, prior_only
+from gregaria.inference.guide import draws, guide_for
+from gregaria.inference.mixture import prior_only
 from gregaria.inference.mixture_fit import fit_mixture
 from gregaria.inference.population import Statistics
 from gregaria.inference.target import Target, distances
@@ -25,7 +26,7 @@ def simulated_spread(
     parts = prior_only(len(target.low))
     size -= _BEST * _REPEATS
     for number in range(rounds):
-        theta, _ = draws_within_prior(prepare(parts, target), target, new_key(random), size)
+        theta, _ = draws(guide_for(target, parts), new_key(random), size)
         statistics = simulate(theta, subkeys(new_key(random), size))
         if number == 0:
             spread = np.where(np.ptp(statistics, axis=0) > 0, statistics.std(axis=0, ddof=1), 0)

@@ -1,10 +1,10 @@
-"""Importance sampling of the posterior, from one mixture after another."""
+"""Importance sampling of the posterior, from one guide after another."""
 
 from collections.abc import Callable
 
 import numpy as np
 
-from gregaria.inference.mixture import Mixture, Parts, densities, draws_within_prior, prepare
+from gregaria.inference.guide import Guide, densities, draws
 from gregaria.inference.target import Target, distances
 from gregaria.inference.weights import resample
 from gregaria.lanes.keys import subkeys
@@ -16,26 +16,25 @@ _KEPT_SHARE = 0.15  # of a round's simulations, the nearest
 
 
 class Population:
-    """The near misses of every round, nearest first, weighed as draws from all the mixtures together."""
+    """The near misses of every round, nearest first, weighed as draws from all the guides together."""
 
     def __init__(self, target: Target, statistics_of: Statistics, random: np.random.Generator) -> None:
         self.target, self.statistics_of, self.random = target, statistics_of, random
         self.theta, self.keys = np.empty((0, len(target.low))), np.empty(0, np.uint64)
         self.distance, self.weights = np.empty(0), np.empty(0)
         self.reach = np.inf  # every simulation this near is kept
-        self._rounds: list[tuple[Mixture, int]] = []
+        self._rounds: list[tuple[Guide, int]] = []
 
     def simulate(self, theta: np.ndarray) -> np.ndarray:
         """The distance of one fresh simulation from each row."""
         return distances(self.target, self.statistics_of(theta, subkeys(new_key(self.random), len(theta))))
 
-    def add_round(self, parts: Parts, count: int, needed: float) -> tuple[np.ndarray, np.ndarray]:
+    def add_round(self, guide: Guide, count: int, needed: float) -> tuple[np.ndarray, np.ndarray]:
         """Keeps at least the simulations within `needed`. Returns all the parameters and their statistics."""
-        mixture = prepare(parts, self.target)
-        theta, tries = draws_within_prior(mixture, self.target, new_key(self.random), count)
+        theta, tries = draws(guide, new_key(self.random), count)
         keys = subkeys(new_key(self.random), count)
         statistics = self.statistics_of(theta, keys)
-        self._rounds.append((mixture, tries))
+        self._rounds.append((guide, tries))
 
         distance = np.append(self.distance, distances(self.target, statistics))
         self.reach = min(self.reach, max(np.quantile(distance[-count:], _KEPT_SHARE, method="lower"), needed))
@@ -43,9 +42,7 @@ class Population:
         kept = kept[np.argsort(distance[kept], kind="stable")]
         self.distance = distance[kept]
         self.theta, self.keys = np.concatenate([self.theta, theta])[kept], np.append(self.keys, keys)[kept]
-        self.weights = 1 / np.sum(
-            [n * densities(used, self.target, self.theta) for used, n in self._rounds], 0
-        )
+        self.weights = 1 / np.sum([n * densities(used, self.theta) for used, n in self._rounds], 0)
         return theta, statistics
 
     def within(self, epsilon: float) -> slice:

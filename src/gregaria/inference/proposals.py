@@ -1,4 +1,4 @@
-"""How a chain suggests its next state: a symmetric step, or an independent draw from a mixture."""
+"""How a chain suggests its next state: a symmetric step, or an independent draw from a guide."""
 
 import itertools
 import math
@@ -6,23 +6,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gregaria.inference.mixture import Mixture, density, displace, draw
-from gregaria.inference.target import Target, within_prior
+from gregaria.inference.guide import Guide, density, draw
+from gregaria.inference.mixture import displace
+from gregaria.inference.target import within_prior
 from gregaria.lanes.compiling import compiled
 from gregaria.lanes.keys import fill_normal, subkey, uniform
 
 
 class Stepping(NamedTuple):
-    """A chain would stick where the mixture is thin, so there it mostly steps."""
+    """A chain would stick where the guide is thin, so there it mostly steps."""
 
     kinds: np.ndarray  # (kind, parameter, parameter): lower triangular, one picked at random for each step
     shortest: float  # a step is shrunk by a factor between this and 1, uniform in its logarithm
-    share: float  # of the proposals, where the mixture has no density
+    share: float  # of the proposals, where the guide has no density
     half_at: float = math.inf  # the density at which that share is halved
 
 
 class Proposal(NamedTuple):
-    mixture: Mixture
+    guide: Guide
     stepping: Stepping
 
 
@@ -34,26 +35,19 @@ def straight_steps(lengths: np.ndarray) -> np.ndarray:
 
 
 @compiled(_nrt=False)
-def propose(
-    proposal: Proposal, target: Target, theta: np.ndarray, here: float, key: np.uint64, out: np.ndarray
-) -> float:
+def propose(proposal: Proposal, theta: np.ndarray, here: float, key: np.uint64, out: np.ndarray) -> float:
     """Write a candidate to `out` and return its prior × Hastings ratio. `here` is the density at theta."""
-    mixture, stepping = proposal
+    guide, stepping = proposal
     share = _step_share(stepping, here)
-    is_step = uniform(key, 0) < share
-    if is_step:
-        kind = stepping.kinds[int(uniform(key, 1) * len(stepping.kinds))]
-        fill_normal(subkey(key, 2), mixture.normals)
-        displace(theta, kind, mixture.normals, math.pow(stepping.shortest, uniform(key, 3)), out)
-    else:
-        draw(mixture, target, subkey(key, 4), out)
-    if not within_prior(target, out):
-        return 0.0
-    there = density(mixture, target, out)
-    share_back = _step_share(stepping, there)
-    return share_back / share if is_step else (1 - share_back) * here / ((1 - share) * there)
+    if uniform(key, 0) >= share:
+        there, _ = draw(guide, subkey(key, 4), out)
+        return (1 - _step_share(stepping, there)) * here / ((1 - share) * there)
+    kind, normals = stepping.kinds[int(uniform(key, 1) * len(stepping.kinds))], guide.mixture.normals
+    fill_normal(subkey(key, 2), normals)
+    displace(theta, kind, normals, math.pow(stepping.shortest, uniform(key, 3)), out)
+    return _step_share(stepping, density(guide, out)) / share if within_prior(guide.target, out) else 0.0
 
 
 @compiled(_nrt=False)
-def _step_share(stepping: Stepping, mixture_density: float) -> float:
-    return stepping.share / (1 + mixture_density / stepping.half_at)
+def _step_share(stepping: Stepping, guide_density: float) -> float:
+    return stepping.share / (1 + guide_density / stepping.half_at)

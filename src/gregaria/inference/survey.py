@@ -11,8 +11,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gregaria.inference.guide import Guide, densities, draws, guide_for
 from gregaria.inference.learning import learn
-from gregaria.inference.mixture import Mixture, Parts, densities, draws_within_prior, prepare, prior_only
+from gregaria.inference.mixture import prior_only
 from gregaria.inference.mixture_fit import fit_mixture
 from gregaria.inference.population import Population
 from gregaria.inference.target import Target, distances
@@ -62,7 +63,7 @@ class Survey:
     ) -> None:
         self._target, self._simulate, self._random = target, simulate, random
         self._used = target.inverse_scale > 0
-        self._rounds: list[tuple[Mixture, int]] = []
+        self._rounds: list[tuple[Guide, int]] = []
         self._theta, self._weights = np.empty((0, len(target.low))), np.empty(0)
         self._statistics = np.empty((int(self._used.sum()), 0), np.float32)  # standardised
 
@@ -74,8 +75,8 @@ class Survey:
         for share in _SCOUTING_SHARES:
             self._add_round(self._roughly_aimed_at(censuses), math.ceil(share * simulations))
         learning = min(int(_LEARNING_SHARE * simulations), _MOST_LEARNING)
-        parts = self._learned(censuses, learning, rule.by_hand or rule.epsilon_mean)
-        self._add_round(parts, int(simulations * (1 - sum(_SCOUTING_SHARES))) - learning)
+        guide = self._learned(censuses, learning, rule.by_hand or rule.epsilon_mean)
+        self._add_round(guide, int(simulations * (1 - sum(_SCOUTING_SHARES))) - learning)
 
     def tolerance(self, census: np.ndarray, rule: ToleranceRule) -> float:
         """The ε that a full fit of this census would choose."""
@@ -107,13 +108,12 @@ class Survey:
         log = math.log(weights.sum()) + len(self._statistics) / 2 * math.log(epsilon / reach)
         return Evidence(log, effective_size(weights) ** -0.5, int((distance <= epsilon).sum()))
 
-    def _add_round(self, parts: Parts, count: int) -> None:
-        """Each simulation is weighed as a draw from all the rounds' mixtures together."""
-        target, mixture = self._target, prepare(parts, self._target)
-        theta, tries = draws_within_prior(mixture, target, new_key(self._random), count)
-        self._rounds.append((mixture, tries))
-        earlier = 1 / self._weights + tries * densities(mixture, target, self._theta)
-        fresh = np.sum([n * densities(used, target, theta) for used, n in self._rounds], axis=0)
+    def _add_round(self, guide: Guide, count: int) -> None:
+        """Each simulation is weighed as a draw from all the rounds' guides together."""
+        theta, tries = draws(guide, new_key(self._random), count)
+        self._rounds.append((guide, tries))
+        earlier = 1 / self._weights + tries * densities(guide, self._theta)
+        fresh = np.sum([n * densities(used, theta) for used, n in self._rounds], axis=0)
         self._theta, self._weights = np.vstack([self._theta, theta]), 1 / np.append(earlier, fresh)
         self._statistics = np.hstack([self._statistics, self._standardised(self.simulate(theta)).T])
 
@@ -127,12 +127,13 @@ class Survey:
             rows.append(near[resample(truncated(self._weights[near]), share, self._random)])
         return self._theta[np.concatenate(rows)]
 
-    def _roughly_aimed_at(self, censuses: np.ndarray) -> Parts:
+    def _roughly_aimed_at(self, censuses: np.ndarray) -> Guide:
+        target = self._target
         if not self._rounds:
-            return prior_only(len(self._target.low))
-        return fit_mixture(self._nearest(censuses), self._target, _PRIOR_SHARE, self._random)
+            return guide_for(target, prior_only(len(target.low)))
+        return guide_for(target, fit_mixture(self._nearest(censuses), target, _PRIOR_SHARE, self._random))
 
-    def _learned(self, censuses: np.ndarray, simulations: int, epsilon: float) -> Parts:
+    def _learned(self, censuses: np.ndarray, simulations: int, epsilon: float) -> Guide:
         """Each simulation is held against one census at random, so the likelihood learned is their mean."""
 
         def differences(theta: np.ndarray, keys: np.ndarray) -> np.ndarray:
@@ -140,7 +141,10 @@ class Survey:
 
         target = self._target._replace(observed=np.zeros(censuses.shape[1]))
         population = Population(target, differences, self._random)
-        return learn(population, self._nearest(censuses), epsilon, _LEARNING_HIT_RATE, simulations)[1]
+        _, parts, screen = learn(
+            population, self._nearest(censuses), epsilon, _LEARNING_HIT_RATE, simulations
+        )
+        return guide_for(target, parts, screen)
 
     def _least_tolerance(self, distance: np.ndarray, rule: ToleranceRule) -> float:
         """At equilibrium an annealing chain's ε is its distance plus an exponential."""

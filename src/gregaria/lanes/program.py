@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba.core import cgutils
 
@@ -16,6 +17,15 @@ from gregaria.lanes.vectors import I32, Builder, Lanes, broadcast, constant, vec
 
 ENTRY_POINT = "run"
 WIDTH = 64
+_CACHE_LINE = 64
+
+
+def rows_of_lanes(dtype: type, *shape: int) -> np.ndarray:
+    """An array of rows of lanes that starts on a cache line."""
+    size = int(np.prod(shape)) * WIDTH * np.dtype(dtype).itemsize
+    raw = np.zeros(size + _CACHE_LINE, np.uint8)
+    start = -raw.ctypes.data % _CACHE_LINE
+    return raw[start : start + size].view(dtype).reshape(*shape, WIDTH)
 
 
 class Program:
@@ -26,7 +36,7 @@ class Program:
         function = ir.Function(ir.Module(), signature, ENTRY_POINT)
         self.builder = Builder(function.append_basic_block())
         self.vector_index: ir.Value | None = None
-        self.lanes_in_use = _index(WIDTH)  # a multiple of every pass's width
+        self.lanes_in_use: Any = WIDTH  # a multiple of every pass's width
         for argument in function.args:
             argument.add_attribute("noalias")
         self.arrays = {name: Array(self, at) for name, at in zip(arrays, function.args, strict=True)}
@@ -48,7 +58,7 @@ class Program:
     def each_vector(self, width: int = 16) -> Iterator[None]:
         """One pass. Rows of arrays can be read and written only inside one."""
         self.builder.width = width
-        with self.loop(self.builder.udiv(self.lanes_in_use, _index(width))) as self.vector_index:
+        with self.loop(self.builder.udiv(_index(self.lanes_in_use), _index(width))) as self.vector_index:
             yield
         self.vector_index = None
 

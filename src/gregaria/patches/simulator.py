@@ -11,15 +11,13 @@ from gregaria.errors import GregariaError
 from gregaria.lanes.generator import SEED_WORDS
 from gregaria.lanes.keys import subkeys
 from gregaria.lanes.native import address_of
-from gregaria.lanes.program import WIDTH
+from gregaria.lanes.program import WIDTH, rows_of_lanes
 from gregaria.lanes.seeds import key_of
 from gregaria.patches.arena import Arena
 from gregaria.patches.batch import Buffers, Details, Machine, simulate_rows
 from gregaria.patches.kernel import BLOCK, PATCH_CHOICES, PATCHES_PER_WORD, write_kernel
 from gregaria.patches.law import PACE, Law
 from gregaria.patches.statistics import MEASURES, STATISTICS, absent_statistics, adjacency
-
-_CACHE_LINE = 64
 
 
 @dataclass(frozen=True)
@@ -134,21 +132,13 @@ def _buffers(arena: Arena, parameters: int) -> Buffers:
     return Buffers(
         sizes=np.array([arena.males, arena.females, arena.burn_in_moves, blocks, WIDTH], np.int64),
         patch_edges=np.round(shares / shares[-1] * PATCH_CHOICES).astype(np.int32),
-        theta=_lanes(np.float32, parameters),
-        seeds=_lanes(np.uint32, SEED_WORDS),
-        last_move=_lanes(np.int32),
-        moves=_lanes(np.uint16, blocks * BLOCK),
-        times=_lanes(np.float32, blocks * BLOCK),
-        powers=_lanes(np.float32, blocks * BLOCK),
-        snapshots=_lanes(np.uint32, blocks, 2, _words(arena)),
-        clocks=_lanes(np.float64, blocks + 1),
-        outcome=_lanes(np.float32, 2),
+        theta=rows_of_lanes(np.float32, parameters),
+        seeds=rows_of_lanes(np.uint32, SEED_WORDS),
+        last_move=rows_of_lanes(np.int32),
+        moves=rows_of_lanes(np.uint16, blocks * BLOCK),
+        times=rows_of_lanes(np.float32, blocks * BLOCK),
+        powers=rows_of_lanes(np.float32, blocks * BLOCK),
+        snapshots=rows_of_lanes(np.uint32, blocks, 2, _words(arena)),
+        clocks=rows_of_lanes(np.float64, blocks + 1),
+        outcome=rows_of_lanes(np.float32, 2),
     )
-
-
-def _lanes(dtype: type, *shape: int) -> np.ndarray:
-    """An array of rows of lanes that starts on a cache line."""
-    size = int(np.prod(shape)) * WIDTH * np.dtype(dtype).itemsize
-    raw = np.zeros(size + _CACHE_LINE, np.uint8)
-    start = -raw.ctypes.data % _CACHE_LINE
-    return raw[start : start + size].view(dtype).reshape(*shape, WIDTH)

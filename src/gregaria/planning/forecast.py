@@ -7,10 +7,10 @@ from gregaria.planning.fitting import SAMPLING, STAGES, Fitting
 from gregaria.planning.jobs import most_simulations, seconds_per_simulation
 from gregaria.study.limits import MOST_DRAWS
 
-_TYPICAL_THIN, _LEAST_THIN = 500, 20  # proposals to a draw, where the user has not fixed them
+_TYPICAL_THIN, _LEAST_THIN = 500, 20  # iterations to a draw, where the user has not fixed them
 _TYPICAL_LENGTHENING = 2
 _ANNEALING_THIN = 25
-_COLUMNS = 5 + 13  # of a draw, besides its parameters
+_COLUMNS = 6 + 13  # of a draw, besides its parameters
 _FILE_BYTES, _JOB_BYTES, _TABLES_BYTES = 8e3, 8e3, 5e6  # a job leaves a log and Snakemake's record
 _LOCAL_START_SECONDS, _CLUSTER_START_SECONDS = 1.5, 5
 _SECONDS_BESIDES_SIMULATING = 25  # for a treatment: learning its proposal, judging and drawing it

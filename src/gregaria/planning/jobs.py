@@ -18,7 +18,7 @@ def chains_per_job(chains: int, chosen: int | None, on_cluster: bool, treatments
 
 
 def most_simulations(fitting: Fitting, stage: str) -> int:
-    """For all the chains of a stage, apart from stale ones. A proposal is simulated at most once."""
+    """For all the chains of a stage, apart from stale ones. An iteration takes at most one."""
     return {
         PILOT: PILOT_ROUNDS * PILOT_ROUND_SIZE * fitting.needs_pilot,
         ANNEALING: fitting.annealing["chains"] * fitting.annealing["iterations"],

@@ -36,8 +36,8 @@ class Fit:
     epsilon_rule: str  # "annealing", "hit rate" or "by hand"
     annealing_epsilon: float  # the annealing chains' percentile, whichever rule decided
     hit_rate: float
-    acceptance_rate: float  # of the chains' proposals
-    thin: int  # proposals between draws
+    acceptance_rate: float  # of the chains' iterations
+    thin: int  # iterations between draws
     simulations: int  # every one run for this treatment
     chain_simulations: int  # those of the fixed-ε chains alone
     budget_spent: bool
