@@ -54,9 +54,8 @@ def tuned(problem: Problem) -> Tuned:
     values: dict[str, Any] = {name: value if value.ndim else value.item() for name, value in kept.items()}
     parts, screen, stepping = ([values[name] for name in kind._fields] for kind in (Parts, Screen, Stepping))
     tuning = Tuning(Parts(*parts), Screen(*screen), Stepping(*stepping), values["thin"], values["repeats"])
-    return Tuned(
-        values["epsilon"], values["annealing_epsilon"], tuning, kept["starts"], values["simulations"]
-    )
+    epsilons = values["epsilon"], values["annealing_epsilon"]
+    return Tuned(*epsilons, tuning, values["starts"], values["simulations"])
 
 
 def sampled_chains(problem: Problem, frozen: Tuned, numbers: Sequence[int], draws: int) -> Iterator[Chains]:

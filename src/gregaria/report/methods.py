@@ -123,9 +123,10 @@ def _inference(results: Results, fits: list[Fit]) -> Iterator[str]:
     proposals = "random-walk proposals"
     if sampling["proposal"] == "learned":
         proposals = (
-            "local steps mixed with independent proposals from a Student-t mixture. The mixture was learned "
-            "from preliminary simulations, with a neural approximation to the likelihood, and frozen "
-            "before any draw was kept, so it affects only the chains' efficiency"
+            "local steps mixed with independent proposals from a Student-t mixture, screened by a neural "
+            "approximation to the likelihood. Both were learned from preliminary simulations and frozen "
+            "before any draw was kept, so they affect only the chains' efficiency. A proposal's likelihood "
+            "was estimated from up to 8 simulations (Andrieu & Roberts 2009)"
         )
     glances = results.glances.values()
     yield (

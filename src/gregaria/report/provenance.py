@@ -21,6 +21,8 @@ _PACKAGES = (
 _DEPARTURES = "Departures from the appendix of Foley et al. (2015)"
 # By the words with which the methods cite each.
 _REFERENCES = {
+    "Andrieu & Roberts 2009": "Andrieu C, Roberts GO (2009). The Annals of Statistics 37:697–725. "
+    "doi:10.1214/07-AOS574",
     "Benjamini & Hochberg 1995": "Benjamini Y, Hochberg Y (1995). Journal of the Royal Statistical Society B "
     "57:289–300. doi:10.1111/j.2517-6161.1995.tb02031.x",
     "Bortot et al. 2007": "Bortot P, Coles SG, Sisson SA (2007). Journal of the American Statistical "
