@@ -1,6 +1,6 @@
 """What the stages after the gather cost, and how often shuffled covariates show an effect.
 
-    python benchmarks/downstream.py STUDY [--copies 1 10] [--shuffles 200]
+    python -m benchmarks.downstream STUDY [--copies 1 10] [--shuffles 200]
 
 STUDY is a folder in which `gregaria run posteriors` has finished. Nothing in it is changed.
 """
@@ -8,8 +8,6 @@ STUDY is a folder in which `gregaria run posteriors` has finished. Nothing in it
 import argparse
 import contextlib
 import json
-import os
-import subprocess
 import sys
 import tempfile
 from dataclasses import replace
@@ -19,14 +17,13 @@ import numpy as np
 import pandas as pd
 import yaml
 
+from benchmarks.timing import cost_of
 from gregaria.comparisons.covariates import BLOCK, read_covariates
 from gregaria.comparisons.design import design_for
 from gregaria.comparisons.estimates import Estimate, draws_of, means_of
 from gregaria.comparisons.regressions import LEVEL, covariate_test, mean_ranks, permutation_test
 from gregaria.planning.study import Study, load_study
 from gregaria.storage.posterior import read_posterior, write_posterior
-
-ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
 
 
 def copy_study(study: Study, source: Path, copies: int, folder: Path) -> list[str]:
@@ -67,12 +64,9 @@ def time_stages(folder: Path, posteriors: list[str]) -> None:
     }
     total = 0.0
     for stage, arguments in stages.items():
-        command = [sys.executable, "-m", f"gregaria.stages.{stage}", *arguments]
-        _, status, usage = os.wait4(subprocess.Popen(command, env=os.environ | ONE_THREAD).pid, 0)
-        if status:
-            sys.exit(f"{stage} failed")
-        total += (seconds := usage.ru_utime + usage.ru_stime)
-        print(f"  {stage:<11}{seconds:7.1f} CPU s {usage.ru_maxrss / 1024:6.0f} MB", flush=True)
+        cost = cost_of([sys.executable, "-m", f"gregaria.stages.{stage}", *arguments])
+        total += cost.seconds
+        print(f"  {stage:<11}{cost}", flush=True)
     print(
         f"  {'all':<11}{total:7.1f} CPU s; the page is {(folder / 'report.html').stat().st_size / 1e6:.1f} MB"
     )

@@ -22,6 +22,7 @@ from sklearn.decomposition import DictionaryLearning
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
+from benchmarks.timing import cost_of
 from gregaria.events import SparseCode, SpinGlass, basis_space, consensus, prediction
 from gregaria.events.generation import generation_tables
 from gregaria.events.information import information_table
@@ -116,9 +117,7 @@ def protocol(folder):
     study = Path(folder or tempfile.mkdtemp())
     study.mkdir(parents=True, exist_ok=True)
     (study / "config.yaml").write_text(json.dumps({"events": str(PLANTED), "seed": 1}))
-    subprocess.run([Path(sys.executable).with_name("gregaria"), "run", "--cores", "1"], cwd=study, check=True)
-    used = resource.getrusage(resource.RUSAGE_CHILDREN)
-    print(f"{used.ru_utime + used.ru_stime:.0f} CPU-seconds; largest process {used.ru_maxrss / 1024:.0f} MB")
+    print(cost_of([sys.executable, "-m", "gregaria", "run", "--cores", "1"], cwd=study))
 
 
 def scale(count, individuals):

@@ -3,28 +3,17 @@
 python -m benchmarks.laws
 """
 
-import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks.timing import best_of
 from benchmarks.yardstick import TYPICAL_THETA
 from gregaria import Arena, Law, simulate
 
 EXAMPLES = Path(__file__).parents[1] / "examples" / "laws"
 ARENA, COUNT, ROUNDS = Arena(10, 10, 4, 20), 4096, 15
-
-
-def microseconds(laws, theta):
-    """The best of several rounds, taken in turn so that a busy spell slows every law alike."""
-    best = dict.fromkeys(laws, np.inf)
-    for seed in range(ROUNDS):
-        for name, law in laws.items():
-            simulate(theta[:1], ARENA, law=law)
-            start = time.process_time()
-            simulate(theta, ARENA, seed, law)
-            best[name] = min(best[name], (time.process_time() - start) / len(theta) * 1e6)
-    return best
 
 
 def main():
@@ -34,9 +23,12 @@ def main():
         "the whole prior": np.random.default_rng(0).uniform(-10, 10, (COUNT, 7)),
     }
     for case, theta in cases.items():
-        times = microseconds(laws, theta)
+        times = best_of(
+            ROUNDS, {name: partial(simulate, theta, ARENA, law=law) for name, law in laws.items()}
+        )
         for name, taken in times.items():
-            print(f"{case:20} {name:12} {taken:6.2f} µs  {taken / times['built-in']:.2f} × built-in")
+            ratio = taken / times["built-in"]
+            print(f"{case:20} {name:12} {1e6 * taken / COUNT:6.2f} µs  {ratio:.2f} × built-in")
 
 
 if __name__ == "__main__":

@@ -16,3 +16,8 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("the real data sets are not beside this checkout")
     return folder
+
+
+def pytest_collection_modifyitems(items):
+    """The longest start first, so that the others run beside them."""
+    items.sort(key=lambda item: item.get_closest_marker("longest") is None)

@@ -25,7 +25,7 @@ from tests.cluster.studies import (
     wait_for,
 )
 
-pytestmark = pytest.mark.xdist_group("slurm")
+pytestmark = pytest.mark.longest
 LOCAL_SLURM = Path(__file__).parents[2] / "scripts" / "local-slurm"
 AWKWARD = "$(touch ran); y"
 

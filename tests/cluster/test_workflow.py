@@ -22,7 +22,6 @@ from tests.cluster.studies import (
     wait_for,
 )
 
-pytestmark = pytest.mark.xdist_group("workflow")
 FITTING = {"pilot", "annealing", "tolerance", "sampling", "gather"}
 POSTERIOR = "results/posterior/calm6.nc"
 NAMES = {"calm6": "A/10", "calm10": "w¹¹¹⁸ 25°C", "plain6": "007", "plain10": "$(touch ran); y"}

@@ -14,7 +14,6 @@ from gregaria.lanes.keys import subkeys
 from gregaria.lanes.seeds import key_of
 from tests.inference.toy import NOISE, TARGET, Toy, exact_likelihood, on_grid
 
-pytestmark = pytest.mark.xdist_group("toy")
 TOLERANCE = 0.05
 FEATURES = {
     "x": lambda x, y: x,

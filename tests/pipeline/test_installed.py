@@ -1,30 +1,44 @@
-"""What a user gets from the wheel, and from the manual's Python."""
+"""A stranger's first hour: the tutorial as written, from a wheel, in an empty home folder."""
 
+import os
 import re
 import subprocess
 import sys
-import zipfile
+from pathlib import Path
 
-from tests.cluster.studies import TinyStudy
+import pytest
+
+from gregaria.storage.tables import read_table
 from tests.conftest import ROOT
 
+CONFLICTS = "gregaria init ../fights --example conflicts && cd ../fights && gregaria run"
 
-def test_the_wheel_carries_a_workflow_that_plans_both_examples(tmp_path):
-    subprocess.run(
-        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True
-    )
+
+def examples_in(page, language):
+    return re.findall(f"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
+
+
+@pytest.mark.longest
+def test_the_tutorial_and_both_examples_run_from_a_wheel(tmp_path):
+    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
+    subprocess.run(build, cwd=ROOT, check=True)
     [wheel] = tmp_path.glob("*.whl")
-    zipfile.ZipFile(wheel).extractall(tmp_path / "site")
-    for example, rule in (("flies", "annealing"), ("conflicts", "event_split")):
-        (tmp_path / example).mkdir()
-        study = TinyStudy(tmp_path / example)
-        study.environment["PYTHONPATH"] = str(tmp_path / "site")
-        study.gregaria("init", ".", "--example", example)
-        plan = study.gregaria("run", "--dry-run")
-        assert rule in plan and str(tmp_path / "site") in plan
+    steps = "".join(examples_in("tutorial.md", "sh")).replace("PATH_OF_THE_CHECKOUT", wheel.name)
+    environment = {
+        name: value for name, value in os.environ.items() if not name.startswith(("PYTHON", "XDG"))
+    }
+    environment |= {"HOME": str(tmp_path), "PATH": f"{Path(sys.executable).parent}:{os.defpath}"}
+    done = subprocess.run(
+        ["bash", "-ec", steps + CONFLICTS], cwd=tmp_path, env=environment, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
+    assert done.stdout.count("  converged (R-hat") == 6
+    assert "a_ff" in (tmp_path / "my-study" / "results" / "report.html").read_text()
+    groups = read_table(tmp_path / "fights" / "results" / "tables" / "event_groups.csv")
+    assert groups["supported"].sum() == 4
 
 
 def test_the_manuals_python_runs(capsys):
-    [code] = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "python.md").read_text(), re.DOTALL)
+    [code] = examples_in("python.md", "python")
     exec(code, {})
     assert "mAv" in capsys.readouterr().out

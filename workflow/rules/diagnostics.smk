@@ -1,7 +1,7 @@
 # From the gathered posteriors to the summary, convergence and predictive tables.
 
 # Raise it when a change to gregaria.diagnostics alters the tables, so that stored ones are remade.
-DIAGNOSTICS_ALGORITHM = 2
+DIAGNOSTICS_ALGORITHM = 1
 
 
 tables = lambda *names: expand("results/tables/{name}.csv", name=names)

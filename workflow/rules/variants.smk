@@ -1,10 +1,6 @@
 # Rival models, weighed on each treatment's census and on simulated ones.
 
-from gregaria.planning.variants import (
-    plan_variants,
-    weighing_megabytes,
-    weighing_seconds,
-)
+from gregaria.planning.variants import plan_variants, weighing_megabytes, weighing_seconds
 
 # Raise it when a change to the survey or to the choice alters the tables, so that stored ones are remade.
 VARIANTS_ALGORITHM = 1

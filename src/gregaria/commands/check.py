@@ -7,7 +7,6 @@ from gregaria.commands.invocation import in_study, on_cluster, open_study, parse
 from gregaria.commands.run import start_snakemake
 from gregaria.errors import GregariaError
 from gregaria.planning.forecast import forecast
-from gregaria.planning.gathered import finished_at
 from gregaria.planning.rescaling import rescaling_notes
 from gregaria.planning.study import Study
 
@@ -50,8 +49,7 @@ def _print_forecast(study: Study, jobs: dict[str, int], cluster: bool) -> None:
     width = max(map(len, [*jobs, "total"]))
     for rule, count in (jobs | {"total": total}).items():
         print(f"  {rule:{width}} {count:7,}")
-    unfinished = [fitting for fitting in study.fittings.values() if not finished_at(fitting)]
-    cost = forecast(unfinished, jobs, study.event_shape, cluster)
+    cost = forecast(study, jobs, cluster)
     print(f"\nCore-hours: typically {_round(cost.typical_hours)}, and at most {_round(cost.most_hours)}.")
     print(
         f"Disk: typically {_round(cost.typical_megabytes)} MB, and at most {_round(cost.most_megabytes)} MB."

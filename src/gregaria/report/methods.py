@@ -174,6 +174,12 @@ def _analyses(results: Results, settings: Settings) -> Iterator[str]:
         yield "Neighbouring treatments were compared by the posterior of their difference."
     if len(results.table("sex_differences")):
         yield "Sex differences in attraction were assessed by linear models of the means, ranked by BIC."
+    if settings.variants:
+        yield (
+            f"We weighed the model against {counted(len(settings.variants), 'variant')} "
+            f"({listing(settings.variants, _ALL)}) by their evidence at a common ε and scale, estimated by "
+            "importance sampling, and judged the choice by a confusion matrix of simulated censuses."
+        )
     if settings.experiments.designs and len(results.table("experiments")):
         yield (
             f"In-silico experiments ran {settings.experiments.replicates} replicates of "

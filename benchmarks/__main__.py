@@ -1,0 +1,39 @@
+"""Every benchmark behind docs/performance.md, one after another: python -m benchmarks [NAME ...]"""
+
+import os
+import subprocess
+import sys
+import tempfile
+
+ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
+# Each name's module and arguments. {} is a scratch folder that they share.
+BENCHMARKS = {
+    "kernel": "kernel",
+    "laws": "laws",
+    "sampler": "sampler",
+    "study": "study {}",
+    "downstream": "downstream {}/seed-0",
+    "cluster": "cluster",
+    "interfaces": "interfaces",
+    "pace": "pace {}/pace",
+    "power": "power {}/power",
+    "event-peers": "events peers",
+    "event-protocol": "events protocol",
+    "many-events": "events scale 10780 47",
+    "many-individuals": "events scale 1078 150",
+}
+
+
+def main(*names):
+    if set(names) - set(BENCHMARKS):
+        sys.exit(f"Choose from {', '.join(BENCHMARKS)}. downstream needs study before it.")
+    with tempfile.TemporaryDirectory() as folder:
+        for name in names or BENCHMARKS:
+            print(f"\n== {name}", flush=True)
+            module, *arguments = (word.format(folder) for word in BENCHMARKS[name].split())
+            command = [sys.executable, "-m", f"benchmarks.{module}", *arguments]
+            subprocess.run(command, env=os.environ | ONE_THREAD, check=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
