@@ -9,7 +9,6 @@ Nothing simulated here becomes a draw of the posterior.
 import math
 
 import numpy as np
-from scipy.optimize import brentq
 
 from gregaria.inference.guide import LEAST_PASS_RATE, Guide, densities, draws, guide_for, heights
 from gregaria.inference.mixture import Parts
@@ -75,6 +74,8 @@ def _offered(guide: Guide, count: int, random: np.random.Generator) -> tuple[np.
 
 def _levelled(guide: Guide, count: int, random: np.random.Generator) -> Guide:
     """With its screen at the level that lets _PASS_RATE of the mixture's draws through."""
+    from scipy.optimize import brentq  # it would add a third to the start of every chain job
+
     _, ratios = _offered(guide, count, random)
 
     def excess(log_level: float) -> float:
