@@ -54,6 +54,12 @@ def test_a_mistake_is_refused_before_any_job(tmp_path, mistake, message):
     assert not (tmp_path / "results").exists()
 
 
+@pytest.mark.parametrize("flag", ["--cores", "--set-resources"])
+def test_a_mistaken_flag_gives_no_traceback(tmp_path, flag):
+    output = TinyStudy.make(tmp_path).gregaria("run", flag, "x", succeeds=False)
+    assert output.startswith("Error: A flag is not understood")
+
+
 def test_init_overwrites_nothing(tmp_path):
     study = TinyStudy.make(tmp_path)
     before = study.config()

@@ -9,6 +9,7 @@ from typing import Any
 
 import yaml
 from snakemake.cli import parse_args, parse_config
+from snakemake.exceptions import CliException, WorkflowError
 from snakemake.utils import update_config
 
 from gregaria.commands import BUNDLED, SLURM_PROFILE, own_or_bundled
@@ -38,6 +39,8 @@ def parse_as_snakemake(flags: list[str]) -> argparse.Namespace:
     except SystemExit:
         print(*chatter.getvalue().splitlines()[-1:], file=sys.stderr)
         raise
+    except (CliException, WorkflowError, ValueError) as error:
+        raise GregariaError(f"A flag is not understood: {error} `snakemake --help` describes them.") from None
 
 
 def on_cluster(arguments: argparse.Namespace) -> bool:
