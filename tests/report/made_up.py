@@ -57,6 +57,7 @@ def made_up(fitting, seed, shifts=None, shape=(6, 500)):
         thin=50,
         simulations=1_000_000,
         chain_simulations=500_000,
+        restarts=0,
         budget_spent=False,
         budget=2_000_000,
         request=vars(fitting),

@@ -50,7 +50,16 @@ def annealed_chains(problem: Problem, numbers: Sequence[int]) -> Iterator[Chains
 
 
 def tuned(problem: Problem) -> Tuned:
-    kept = problem.stored(TOLERANCE, problem.simulate, partial(_tune, problem))
+    return _as_tuned(problem.stored(TOLERANCE, problem.simulate, partial(_tune_after_annealing, problem)))
+
+
+def tuned_again(problem: Problem, earlier: Tuned, visited: np.ndarray) -> Tuned:
+    """At the same ε, so that the target stays the same."""
+    compute = partial(_tune, problem, visited, earlier.annealing_epsilon, earlier.epsilon)
+    return _as_tuned(problem.stored(TOLERANCE, problem.simulate, compute))
+
+
+def _as_tuned(kept: Arrays) -> Tuned:
     values: dict[str, Any] = {name: value if value.ndim else value.item() for name, value in kept.items()}
     parts, screen, stepping = ([values[name] for name in kind._fields] for kind in (Parts, Screen, Stepping))
     tuning = Tuning(Parts(*parts), Screen(*screen), Stepping(*stepping), values["thin"], values["repeats"])
@@ -90,8 +99,8 @@ def round_lengths(problem: Problem, frozen: Tuned) -> list[int]:
     return lengths
 
 
-def _tune(problem: Problem, journal: Journal) -> Arrays:
-    fitting, settings = problem.fitting, problem.fitting.sampling
+def _tune_after_annealing(problem: Problem, journal: Journal) -> Arrays:
+    fitting = problem.fitting
     settled = fitting.annealing["burn_in"] // annealing.THIN
     epsilons, visited = [], []
     for chains in annealed_chains(problem, range(fitting.annealing["chains"])):
@@ -101,14 +110,21 @@ def _tune(problem: Problem, journal: Journal) -> Arrays:
             chains.draws[:, settled // 4 :: every, PARAMETERS:][..., : len(fitting.parameters)].copy()
         )
     suggested = float(np.percentile(np.concatenate(epsilons), fitting.annealing["percentile"]))
+    theta = np.concatenate(visited).reshape(-1, len(fitting.parameters))
+    return _tune(problem, theta, suggested, fitting.sampling["epsilon"], journal)
 
+
+def _tune(
+    problem: Problem, visited: np.ndarray, suggested: float, given: float | None, journal: Journal
+) -> Arrays:
+    """ε is `given`, or else the annealing's suggestion raised to the least hit rate."""
+    fitting, settings = problem.fitting, problem.fitting.sampling
     population = Population(problem.target, journal, np.random.default_rng(problem.key(TOLERANCE)))
-    by_hand = settings["epsilon"]
     epsilon, parts, screen = learn(
         population,
-        np.concatenate(visited).reshape(-1, len(fitting.parameters)),
-        least_epsilon=by_hand or suggested,
-        least_hit_rate=0 if by_hand else settings["min_hit_rate"],
+        visited,
+        least_epsilon=given or suggested,
+        least_hit_rate=0 if given else settings["min_hit_rate"],
         simulations=settings["learning_simulations"],
     )
     if (hits := population.within(epsilon).stop) < _FEWEST_HITS:

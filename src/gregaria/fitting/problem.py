@@ -29,7 +29,8 @@ class Problem:
         self.measures = MEASURES if set(CHECKS) & set(fitting.scale) else STATISTICS
 
     def key(self, *purpose: str | int) -> np.uint64:
-        return key_of(self.fitting.seed, self.fitting.treatment, *purpose)
+        restart = [self.fitting.restart] if self.fitting.restart else []
+        return key_of(self.fitting.seed, self.fitting.treatment, *restart, *purpose)
 
     def simulate(self, theta: np.ndarray, keys: np.ndarray) -> np.ndarray:
         return self.simulator.summarise(theta, keys, len(self.measures))

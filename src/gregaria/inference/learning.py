@@ -36,7 +36,7 @@ HIT_RATE_TRIALS = 16384
 
 def learn(
     population: Population,
-    annealed: np.ndarray,
+    visited: np.ndarray,
     least_epsilon: float,
     least_hit_rate: float,
     simulations: int,
@@ -44,7 +44,7 @@ def learn(
     """The tolerance, raised from `least_epsilon` only as far as the hit rate needs, and its guide."""
     target, random, epsilon = population.target, population.random, least_epsilon
     particles = min(simulations // 10, _MOST_PARTICLES)
-    visited = random.permutation(np.unique(annealed, axis=0))[:particles]
+    visited = random.permutation(np.unique(visited, axis=0))[:particles]
     parts = fit_mixture(visited, target, _FIRST_PRIOR_SHARE, random)
     guide, surrogate = guide_for(target, parts), Surrogate(target, random)
     for share, power in _ROUNDS:

@@ -39,6 +39,7 @@ class Fitting:
     annealing: dict[str, Any]
     sampling: dict[str, Any]
     algorithm: int = ALGORITHM_VERSION
+    restart: str = ""  # set by a gather that learns the proposal again: a digest of the chains that stuck
 
     @classmethod
     def from_json(cls, text: str) -> "Fitting":
@@ -73,7 +74,7 @@ class Fitting:
         for earlier in STAGES[: STAGES.index(stage) + 1]:
             for section, keys in _SETTINGS[earlier].items():
                 facts |= {f"{section}.{key}": getattr(self, section)[key] for key in keys}
-        return facts
+        return facts | ({"restart": self.restart} if self.restart and stage in (TOLERANCE, SAMPLING) else {})
 
     def stage_name(self, stage: str) -> str:
         return f"{stage}-{fingerprint(self.provenance(stage))}"

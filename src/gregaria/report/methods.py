@@ -134,6 +134,11 @@ def _inference(results: Results, fits: list[Fit]) -> Iterator[str]:
         f"treatment each gave {span((glance.draws for glance in glances), ',d')} thinned draws, using "
         f"{proposals}. The fits took {sum(fit.simulations for fit in fits):,} simulations in all."
     )
+    if restarted := [fit.treatment for fit in fits if fit.restarts]:
+        yield (
+            f"In {listing(restarted, _ALL)} a chain stuck in a place that the proposal seldom reached, so "
+            "the proposal was learned again with that place included, and all the chains were replaced."
+        )
 
 
 def _checks(results: Results) -> Iterator[str]:

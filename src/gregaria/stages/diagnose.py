@@ -107,8 +107,8 @@ def _autocorrelations(draws: dict) -> pd.DataFrame:
 
 
 def _sampling(fit: Fit) -> dict:
-    names = ("epsilon_rule", "annealing_epsilon", "hit_rate", "acceptance_rate", "thin", "budget_spent")
-    return {name: getattr(fit, name) for name in names}
+    names = ("epsilon_rule", "annealing_epsilon", "hit_rate", "acceptance_rate", "thin")
+    return {name: getattr(fit, name) for name in (*names, "restarts", "budget_spent")}
 
 
 if __name__ == "__main__":

@@ -40,6 +40,7 @@ class Fit:
     thin: int  # iterations between draws
     simulations: int  # every one run for this treatment
     chain_simulations: int  # those of the fixed-ε chains alone
+    restarts: int  # how often a chain stuck, and the proposal was learned again
     budget_spent: bool
     budget: int
     request: dict  # all that determines the result
