@@ -65,20 +65,30 @@ def describe(results):
     )
 
 
+def estimates(posterior, epsilon):
+    """Each mean and the mfHigh weight among the draws within ε, with its Monte Carlo error and the SD."""
+    within, draws = posterior.accepted["distance"] <= epsilon, posterior.draws
+    for name, values in (draws | {"mfHigh": 1.0 * (draws["a_mf"] > draws["a_fm"])}).items():
+        mean = values[within].mean()
+        yield name, mean, monte_carlo_error((values - mean) * within / within.mean()), values.std()
+
+
 def compare_seeds(first, second):
-    """Each mean and each mfHigh weight, in units of the two runs' joint Monte Carlo error."""
+    """A seed also moves ε, and so the target. The draws within the lesser ε have a target in common."""
     scores = []
     for path in sorted((first / "posterior").glob("*.nc")):
         runs = [read_posterior(results / "posterior" / path.name) for results in (first, second)]
-        a, b = (run.draws | {"mfHigh": 1.0 * (run.draws["a_mf"] > run.draws["a_fm"])} for run in runs)
-        for name in a:
-            error = np.hypot(monte_carlo_error(a[name]), monte_carlo_error(b[name]))
-            gap = a[name].mean() - b[name].mean()
-            epsilons = [run.fit.epsilon for run in runs]
-            scores.append((path.stem, name, gap / error, abs(gap) / a[name].std(), *epsilons))
-    table = pd.DataFrame(scores, columns=["treatment", "feature", "z", "in SDs", "ε", "other ε"]).dropna()
-    print(f"Between the seeds, z has SD {table['z'].std():.2f} over {len(table)} features. The largest:")
-    print(table.loc[table["z"].abs().nlargest(5).index].round(2).to_string(index=False))
+        for tolerance, epsilon in {"own": np.inf, "common": min(run.fit.epsilon for run in runs)}.items():
+            for (name, a, a_error, sd), (_, b, b_error, _) in zip(
+                *(estimates(run, epsilon) for run in runs), strict=True
+            ):
+                scores.append(
+                    (tolerance, path.stem, name, (a - b) / np.hypot(a_error, b_error), (a - b) / sd)
+                )
+    table = pd.DataFrame(scores, columns=["ε", "treatment", "feature", "z", "in SDs"]).dropna()
+    for tolerance, rows in table.groupby("ε"):
+        print(f"Between the seeds, at their {tolerance} ε, z has SD {rows['z'].std():.2f} over {len(rows)}:")
+        print(rows.loc[rows["z"].abs().nlargest(4).index].round(2).to_string(index=False))
 
 
 def main(folder=None):

@@ -26,6 +26,7 @@ def test_a_run_with_one_sex_absent_reports_it_and_marks_unconverged_chains(tmp_p
     study.change(model={"scale": "auto"}, sampling={"thin": 2, "budget": 3600})
     output = study.gregaria("run")
     assert "NOT CONVERGED" in output and "results/report.html" in output
+    assert "the model fits" not in output
 
     opened = arviz.from_netcdf(tmp_path / "results" / "posterior" / "calm6.nc")
     assert list(opened.posterior.data_vars) == ["j_f", "l_f", "a_ff"]

@@ -33,6 +33,7 @@ def test_the_tutorial_and_both_examples_run_from_a_wheel(tmp_path):
     )
     assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
     assert done.stdout.count("  converged (R-hat") == 6
+    assert done.stdout.count("; the model fits") >= 5  # the checks allow a false alarm
     assert "a_ff" in (tmp_path / "my-study" / "results" / "report.html").read_text()
     groups = read_table(tmp_path / "fights" / "results" / "tables" / "event_groups.csv")
     assert groups["supported"].sum() == 4

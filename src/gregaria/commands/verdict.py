@@ -19,7 +19,9 @@ def print_verdict(study: Study, shown_as: Path = Path()) -> None:
         width = rows["treatment"].str.len().max()
         print()
         for row in rows.to_dict("records"):
-            fit = {True: "the model fits", False: "the model DOES NOT FIT"}.get(row["fits"], "fit unknown")
+            fit = "the model fits" if row["converged"] and row["fits"] is True else "fit unknown"
+            if row["fits"] is False:
+                fit = "the model DOES NOT FIT"
             print(
                 f"{row['treatment']:{width}}  {'converged' if row['converged'] else 'NOT CONVERGED'} "
                 f"(R-hat {row['rhat']:.3f}, ESS {min(row['ess_bulk'], row['ess_tail']):,.0f}, "

@@ -106,6 +106,7 @@ def _contrasts(results: Results) -> list[Block]:
         "shrinks as chains grow, so it is no measure of evidence. The file also holds each half."
     )
     ranked = rows.sort_values("pr_a_greater", key=lambda chance: -(chance - 0.5).abs(), kind="stable")
+    ranked["p_value"] = ranked["p_value"].map(lambda p: f"{p:.2g}" if p >= 1e-16 else "< 1e-16")
     return [results.show(caption, ranked[list(columns)].rename(columns=columns), "contrasts")]
 
 
@@ -171,6 +172,8 @@ def _verdict(results: Results) -> Finding:
     found = regressions[regressions["evidence"] != NONE].drop_duplicates(["covariate", "parameter"])
     for (model, evidence), rows in found[found["model"] != FULL].groupby(["model", "evidence"]):
         sentences.append(f"{evidence.title()} only within {model}: {_effects(rows)}.")
+        if unconverged := rows["unconverged"].max():
+            sentences[-1] += f" That half has not converged in {counted(unconverged, 'treatment')}."
 
     if len(pairs := results.full("contrasts")):
         pairs = pairs.assign(apart=pairs["lower"] * pairs["upper"] > 0)
