@@ -6,11 +6,15 @@ python -m benchmarks.kernel
 from functools import partial
 from importlib.util import find_spec
 
+import numba
 import numpy as np
 
 from benchmarks import general_simulators, yardstick
 from benchmarks.timing import best_of
 from gregaria import Arena, simulate
+from gregaria.lanes.native import call
+from gregaria.lanes.program import WIDTH
+from gregaria.patches.simulator import Simulator
 
 ROUNDS = 15
 # A name, the arena, the simulations in a call, and whether they come from the whole prior.
@@ -25,6 +29,33 @@ CASES = [
     ("10 + 10 on 4, 500 samples", Arena(10, 10, 4, 500), 128, False),
     ("10 + 10 on 4, a batch of one", Arena(10, 10, 4, 20), 1, False),
 ]
+
+
+@numba.njit
+def run_kernel(kernel, buffers, times):
+    for _ in range(times):
+        call(kernel, buffers)
+
+
+@numba.njit
+def four_cycles_each(steps):
+    """A clock: each multiplication takes three cycles and each addition one, and none can overlap."""
+    value = steps
+    for step in range(steps):
+        value = value * value + step
+    return value
+
+
+def cycles():
+    """Of the kernel alone, to set against the number of its instructions."""
+    arena, calls, steps = CASES[0][1], 32, 10**7
+    simulator = Simulator(arena)
+    simulator.summarise(np.tile(yardstick.TYPICAL_THETA, (WIDTH, 1)), np.arange(WIDTH))
+    kernel = partial(run_kernel, simulator.machine.narrow_kernel, simulator.machine.buffers, calls)
+    seconds = best_of(ROUNDS, {"kernel": kernel, "clock": partial(four_cycles_each, steps)})
+    hertz, each = 4 * steps / seconds["clock"], seconds["kernel"] / (calls * WIDTH)
+    move = 16 * each / arena.moves * hertz
+    print(f"The kernel alone: {each * 1e6:.1f} µs; {move:.0f} cycles to move 16 lanes, {hertz / 1e9:.1f} GHz")
 
 
 def main():
@@ -50,3 +81,4 @@ def main():
 
 if __name__ == "__main__":
     main()
+    cycles()
