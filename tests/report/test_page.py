@@ -120,6 +120,7 @@ def test_the_page_opens_with_the_verdict(results, browser):
     assert "did not converge: =1+1." in verdict["Convergence"]
     assert "gregaria run --config sampling='{budget: 8000000}'" in verdict["Convergence"]
     assert "does not fit 007 ‡, failing on evenness" in verdict["Model fit"]
+    assert "tables.patch_weights" in verdict["Model fit"] and "fit_pace" not in verdict["Model fit"]
     assert "identify j_m, j_f, l_f, a_mm and a_ff" in verdict["Parameters"]
     assert "Clear: j_m rises with <i>$dose$" in verdict["Differences"]
     assert "held 40 of 40" in verdict["Recovery"]

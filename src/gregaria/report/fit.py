@@ -23,6 +23,10 @@ _GLOSSARY = (
     "Persistence is the autocorrelation of counts between adjacent scans, and evenness how equally the "
     "patches are used."
 )
+_REMEDIES = {
+    "persistence": "If the scans came faster than the animals regroup, set model.fit_pace to true.",
+    "evenness": "If the patches differ in appeal, give tables.patch_weights.",
+}
 _MEANINGS = {
     "persistence": "persistence of groups from one scan to the next",
     "evenness": "evenness in the use of the patches",
@@ -87,6 +91,8 @@ def _verdict(results: Results, failed: pd.DataFrame) -> Finding:
         sentences.append(f"The model passes the predictive checks in {share_of(int(passed.sum()), total)}.")
     if results.misfit:
         names = listing(results.marked(name) for name in results.misfit)
+        if len(results.misfit) == total > 2:
+            names = f"any of the {total} treatments"
         causes = listing(
             "the statistics jointly" if name == JOINT else name
             for name in failed["statistic"].value_counts().index
@@ -103,6 +109,7 @@ def _verdict(results: Results, failed: pd.DataFrame) -> Finding:
         sentences.append(
             f"The census shows {side} {what} than the model in {share_of(count, row.treatments)}."
         )
+    sentences += [remedy for name, remedy in _REMEDIES.items() if name in set(failed["statistic"])]
     return Finding("Model fit", "\n".join(sentences), warning=not passed.all() or len(systematic) > 0)
 
 
