@@ -82,6 +82,8 @@ def with_elfi(treatment, epsilon, cap, particles=1000, batch=20_000):
     """Driving our own simulator."""
     import elfi
 
+    np.Inf = np.inf  # noqa: NPY201  ELFI 0.8.6 is older than NumPy 2
+
     arena, observed, scale = flies_target(treatment)
 
     def simulator(*columns, batch_size=1, random_state=None):

@@ -2,7 +2,7 @@
 
 python -m benchmarks.sampler [CAP_SECONDS]
 
-The random walk and the peers (pyABC and ELFI, if they are installed) are stopped at about the cap.
+The peers (pyABC and ELFI, if they are installed) are stopped at about the cap.
 """
 
 import contextlib
@@ -29,10 +29,10 @@ TREATMENT, EPSILON = "F7", 1.5
 REFERENCE = pd.read_csv(FLIES / f"rejection_{TREATMENT}.csv").drop(columns="distance")
 
 
-def problem(**sampling):
-    config = {"census": FLIES / "census.csv", "treatments": FLIES / "treatments.csv", "only": [TREATMENT]}
+def problem(treatment=TREATMENT, **sampling):
+    config = {"census": FLIES / "census.csv", "treatments": FLIES / "treatments.csv", "only": [treatment]}
     return Problem(
-        load_study(config | {"sampling": {"epsilon": EPSILON, **sampling}}).fittings[TREATMENT], Timer(1e6)
+        load_study(config | {"sampling": {"epsilon": EPSILON, **sampling}}).fittings[treatment], Timer(1e6)
     )
 
 
@@ -42,8 +42,12 @@ def error_of(means):
 
 
 def ours(**sampling):
-    start = cpu_seconds()
-    posterior = gather(problem(**sampling))
+    """Returns the seconds for 1,000 effective draws: all the learning, and that much of the chains."""
+    judge({"imports ArviZ": np.eye(4)})
+    start, fitted = cpu_seconds(), problem(**sampling)
+    tuned(fitted)
+    learning = cpu_seconds() - start
+    posterior = gather(fitted)
     seconds, found = cpu_seconds() - start, judge(posterior.draws)
     effective = min(found.ess_bulk, found.ess_tail)
     print(
@@ -54,12 +58,12 @@ def ours(**sampling):
         f"largest z {disagreements(posterior.draws, REFERENCE)['z'].abs().max():.1f}",
         flush=True,
     )
-    return seconds
+    return learning + (seconds - learning) * 1000 / effective
 
 
-def rate_inside_a_job():
+def rate_inside_a_job(treatment):
     """Against `simulate` on the same posterior's parameters."""
-    fitted = problem()
+    fitted = problem(treatment, epsilon=None)
     frozen = tuned(fitted)
     theta, keys = frozen.starts[:, 1:8].repeat(8, axis=0), np.arange(8000, dtype=np.uint64)
     [alone] = best_of(9, {"alone": lambda: fitted.simulate(theta, keys)}).values()
@@ -67,14 +71,17 @@ def rate_inside_a_job():
     [chains] = sampled_chains(fitted, frozen, range(30, 60), 200)
     seconds = cpu_seconds() - start
     simulations = chains.states[:, SIMULATIONS].sum() + chains.discarded.sum()
-    print(f"30 chains simulate at {simulations / seconds * alone / len(keys):.0%} of the batch rate")
+    share = simulations / seconds * alone / len(keys)
+    print(f"{treatment}: 30 chains simulate at {share:.0%} of the batch rate")
 
 
-def main(cap=60):
+def main(cap=300):
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         seconds = ours()
-        rate_inside_a_job()
-        ours(proposal="random_walk", thin=int(cap) * 20, budget=int(cap) * 300_000)
+        print(f"1,000 effective draws take {seconds:.1f} s")
+        for treatment in ("F7", "A9"):  # of 10 and of 20 samples
+            rate_inside_a_job(treatment)
+        ours(proposal="random_walk", thin=1200, budget=18_000_000)
         for peer in filter(find_spec, abc_peers.PEERS):
             run = abc_peers.PEERS[peer](TREATMENT, EPSILON, int(cap))
             print(

@@ -1,7 +1,9 @@
 """CPU time on a noisy machine."""
 
 import os
+import resource
 import subprocess
+import sys
 import time
 from typing import NamedTuple
 
@@ -21,12 +23,13 @@ class Cost(NamedTuple):
 
 
 def cost_of(command, **options):
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, **options)
-    errors = process.stderr.read()
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(errors.decode())
-    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    """Through a small process, since a child's peak memory starts at its parent's."""
+    done = subprocess.run(
+        [sys.executable, "-P", __file__, *command], capture_output=True, text=True, **options
+    )
+    if done.returncode:
+        raise RuntimeError(done.stderr)
+    return Cost(*map(float, done.stdout.split()))
 
 
 def best_of(rounds, tasks):
@@ -40,3 +43,9 @@ def best_of(rounds, tasks):
             task()
             best[name] = min(best.get(name, float("inf")), cpu_seconds() - start)
     return best
+
+
+if __name__ == "__main__":
+    subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    print(used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
