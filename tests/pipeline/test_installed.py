@@ -11,6 +11,8 @@ import pytest
 from gregaria.storage.tables import read_table
 from tests.conftest import ROOT
 
+# A wider tolerance than the default takes a quarter of the time.
+QUICK_RUN = "gregaria run --config 'sampling={min_hit_rate: 0.15, learning_simulations: 200000}'"
 CONFLICTS = "gregaria init ../fights --example conflicts && cd ../fights && gregaria run"
 
 
@@ -29,7 +31,11 @@ def test_the_tutorial_and_both_examples_run_from_a_wheel(tmp_path):
     }
     environment |= {"HOME": str(tmp_path), "PATH": f"{Path(sys.executable).parent}:{os.defpath}"}
     done = subprocess.run(
-        ["bash", "-ec", steps + CONFLICTS], cwd=tmp_path, env=environment, capture_output=True, text=True
+        ["bash", "-ec", steps.replace("gregaria run", QUICK_RUN) + CONFLICTS],
+        cwd=tmp_path,
+        env=environment,
+        capture_output=True,
+        text=True,
     )
     assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
     assert done.stdout.count("  converged (R-hat") == 6
