@@ -21,7 +21,7 @@ _LONGEST_STEP = 0.15  # of the prior's width
 _SHORTEST_STEP = 0.2
 _WALK_SCALES = 2.38 * 2.0 ** -np.arange(5)
 _TRIALS = 16384
-_HITS_PER_PROPOSAL = 0.3
+_HITS_PER_PROPOSAL = 0.45
 
 
 @dataclass(frozen=True)
