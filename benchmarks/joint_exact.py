@@ -14,7 +14,6 @@ from scipy import special
 from benchmarks import yardstick
 from benchmarks.rejection_reference import FLIES
 from gregaria.analyses.joint.fitting import JointFit
-from gregaria.analyses.joint.rehearsal import simulated
 from gregaria.analyses.joint.settings import Effort
 from gregaria.analyses.posteriors.fittings import fittings_of
 from gregaria.plan import Settings, load_study
@@ -24,7 +23,7 @@ from gregaria.study.snapshot import Study
 from tests.fits import fitted
 from tests.joint import exact_transitions
 from tests.joint.exact_scans import ExactArena
-from tests.joint.studies import blank, exact_moments, problem, treatment
+from tests.joint.studies import blank, exact_moments, problem, simulated, treatment
 
 NAMES = ["j_m", "j_f", "l_f", "a_mm", "a_mf", "a_fm", "a_ff"]
 PRIORS = dict(zip(NAMES, [(-3, 3), (-3, 3), (-6, 0), (-8, 0), (0, 10), (-7, 0), (0, 7)], strict=True))

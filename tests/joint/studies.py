@@ -1,10 +1,13 @@
 """Studies made from arrays, and exact posteriors to hold them against."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import special, stats
 
 from gregaria.analyses.joint.brief import Brief
 from gregaria.analyses.joint.problem import problem_of
+from gregaria.likelihood.scans import Scans
 from gregaria.study.census import Treatment
 from gregaria.study.design.settings import CovariateRoles
 from gregaria.study.model_settings import Model
@@ -26,6 +29,15 @@ def blank(name, males, females, patches, samples, **covariates):
 def problem(treatments, roles=None, spread=0.25, interactions=(), **model):
     model = Model(**{"fit_pace": False} | model)
     return problem_of(Brief(treatments, model, CovariateRoles(**roles or {}), {}, spread, interactions, 0))
+
+
+def simulated(design, theta, random):
+    """The same design, with one run of the simulator for each series. `theta` is (unit, parameter)."""
+    series = [
+        replace(s, counts=design.process.simulate(s.shape, theta[[s.unit]], len(s.counts), random)[0])
+        for s in design.scans.series
+    ]
+    return replace(design, scans=Scans(series))
 
 
 def exact_moments(log_likelihood, bounds, near, count, random):

@@ -7,11 +7,10 @@ from gregaria.analyses.joint.effects import effects_of
 from gregaria.analyses.joint.posterior import JointPosterior, read_posterior, write_posterior
 from gregaria.analyses.joint.predictive import check_predictions
 from gregaria.analyses.joint.quantities import reference_arenas, simulate_quantities
-from gregaria.analyses.joint.rehearsal import simulated
 from gregaria.likelihood.process import Shape
 from gregaria.patches.arena import Arena
 from gregaria.store import MemoryStore
-from tests.joint.studies import blank, problem
+from tests.joint.studies import blank, problem, simulated
 from tests.patches.references import stationary
 
 STUDY = problem([blank(str(i), 4, 4, 3, 10, dose=float(i % 3), food="ab"[i % 2]) for i in range(6)])

@@ -11,14 +11,16 @@ import numpy as np
 import pytest
 
 from gregaria.analyses.joint.fitting import JointFit, check
-from gregaria.analyses.joint.rehearsal import simulated
+from gregaria.analyses.joint.learning import Aim
 from gregaria.analyses.joint.settings import Effort
 from gregaria.likelihood import features
 from gregaria.likelihood.learned import Likelihood
+from gregaria.likelihood.scans import Scans
+from gregaria.likelihood.training import batches
 from gregaria.patches.arena import Arena
 from tests.joint import exact_transitions
 from tests.joint.exact_scans import ExactArena
-from tests.joint.studies import blank, exact_moments, problem, treatment
+from tests.joint.studies import blank, exact_moments, problem, simulated, treatment
 from tests.patches.references import stationary
 
 EFFORT = Effort(simulations=400_000, budget=0, chains=2, draws=500, most_thinning=1)
@@ -95,6 +97,30 @@ def test_a_likelihood_that_fails_its_check_is_trained_further_within_the_budget(
     found = joint.checked()
     assert found.posterior.standing.simulations == 30_000 and not found.posterior.trusted
     assert not np.array_equal(found.likelihood.arrays["mixing"], joint.learned(1)[0].arrays["mixing"])
+
+
+@pytest.mark.parametrize("slow", [False, True])
+def test_scans_that_count_as_independent_are_so_in_training_though_animals_barely_move(slow):
+    """Each correlation is over 2,000 pairs or more, so 0.15 is over six standard errors."""
+    design = problem([blank("one", 6, 6, 4, 12)], moves_per_sample=20 if slow else 200)
+    with_gaps = Scans([replace(design.scans.series[0], adjacent=np.arange(12) % 3 > 0)])
+    frozen_females = np.array([0, -9, -9, 0, 0, 0, 0.0])
+
+    def propose(shape, count, random):
+        return np.tile(frozen_females, (count, 1))
+
+    made = list(batches(design.process, with_gaps, propose, 3, np.random.default_rng(0)))
+    females = np.concatenate([batch.counts[:, :, 1, 0] for batch in made])
+    follows = np.concatenate([batch.adjacent[:, 1:] for batch in made])
+    before, after = females[:, :-1], females[:, 1:]
+    assert abs(np.corrcoef(before[~follows], after[~follows])[0, 1]) < 0.15
+    assert follows.any() == slow and (before[follows] == after[follows]).sum() >= 0.95 * follows.sum()
+
+
+def test_training_never_loses_sight_of_the_whole_prior():
+    design = problem([blank("one", 6, 6, 4, 12)])
+    theta = Aim(design, [np.zeros((5, 1, 7))] * 6)(design.scans.shapes[0], 4000, np.random.default_rng(0))
+    assert 0.07 < theta.any(axis=1).mean() < 0.13
 
 
 def test_the_scans_weights_add_up_to_the_census_s():

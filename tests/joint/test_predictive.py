@@ -20,6 +20,13 @@ def test_a_replica_forgets_its_groups_over_a_gap():
     assert abs(lagged[3]) < 0.15 and np.delete(lagged, 3).min() > 0.5
 
 
+def test_replicas_of_independent_scans_are_independent_though_animals_barely_move():
+    study = problem([blank("A", 6, 6, 4, 8)])
+    theta = np.tile([0, -9, -9, 0, 0, 0, 0.0], (1000, 1))
+    counts = study.scans.series[0].replicas(study.process, theta, np.random.default_rng(0))[:, :, 1, 0]
+    assert np.abs(np.corrcoef(counts.T) - np.eye(8)).max() < 0.18
+
+
 def test_a_difference_between_days_that_the_model_lacks_fails_a_check():
     counts = np.zeros_like(OVER_A_NIGHT.counts)
     counts[4:, 1] = 3

@@ -10,11 +10,10 @@ from scipy import special
 
 import gregaria
 from gregaria.analyses.joint.fitting import JointFit
-from gregaria.analyses.joint.rehearsal import simulated
 from gregaria.analyses.joint.settings import Effort
 from gregaria.store import MemoryStore
 from tests.cluster.studies import TinyStudy, wait_for
-from tests.joint.studies import QUICK, blank, problem
+from tests.joint.studies import QUICK, blank, problem, simulated
 
 pytestmark = pytest.mark.longest
 

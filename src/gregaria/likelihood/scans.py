@@ -8,6 +8,8 @@ import numpy as np
 
 from gregaria.likelihood.process import Process, Shape
 
+_RUNS = 8
+
 
 @dataclass(frozen=True)
 class Series:
@@ -20,12 +22,13 @@ class Series:
     adjacent: np.ndarray  # (sample,): does it directly follow the sample before?
 
     def replicas(self, process: Process, theta: np.ndarray, random: np.random.Generator) -> np.ndarray:
-        """Simulates them for each row of theta. After a gap they start afresh, as in the likelihood."""
-        gaps = np.flatnonzero(~self.adjacent[1:] & process.slow) + 1
-        lengths = np.diff([0, *gaps, len(self.counts)]).tolist()
-        return np.concatenate(
-            [process.simulate(self.shape, theta, length, random) for length in lengths], axis=1
-        )
+        """Simulates them for each row of theta. Scans that the likelihood takes as independent come from
+        different runs, or from far apart in one."""
+        run = np.cumsum(~(self.adjacent & process.slow)) % _RUNS
+        counts = np.empty((len(theta), *self.counts.shape), np.uint8)
+        for taken in run == np.unique(run)[:, None]:
+            counts[:, taken] = process.simulate(self.shape, theta, len(run), random)[:, taken]
+        return counts
 
 
 @dataclass(frozen=True)

@@ -37,11 +37,27 @@ def _batches_of(
     observed = scans.of_shape(shape)
     samples = int(np.clip(max(len(series.counts) for series in observed), _FEWEST_SAMPLES, _MOST_SAMPLES))
     later = np.concatenate([series.adjacent[1:] for series in observed])
-    unbroken = later.mean() if len(later) else 0.0
+    unbroken = later.mean() if source.slow and len(later) else 0.0
+    runs = 1 if unbroken == 1 else samples
     while True:
-        theta = propose(shape, _BATCHES_AT_ONCE * BATCH, random)
-        counts = source.simulate(shape, theta, samples, random)
-        for first in range(0, len(theta), BATCH):
-            rows = slice(first, first + BATCH)
-            lengths = np.where(random.random(BATCH) < _CUT_SHORT, random.integers(1, samples, BATCH), samples)
-            yield Batch(shape, theta[rows], counts[rows], lengths, random.random((BATCH, samples)) < unbroken)
+        theta = propose(shape, -(-_BATCHES_AT_ONCE // runs) * BATCH, random)
+        adjacent = random.random((len(theta), samples)) < unbroken
+        simulated = source.simulate(shape, np.repeat(theta, runs, axis=0), samples, random)
+        for counts in _spliced(simulated.reshape(len(theta), runs, *simulated.shape[1:]), adjacent):
+            for first in range(0, len(theta), BATCH):
+                rows, short = slice(first, first + BATCH), random.random(BATCH) < _CUT_SHORT
+                lengths = np.where(short, random.integers(1, samples, BATCH), samples)
+                yield Batch(shape, theta[rows], counts[rows], lengths, adjacent[rows])
+
+
+def _spliced(runs: np.ndarray, adjacent: np.ndarray) -> Iterator[np.ndarray]:
+    """From (theta, run, sample, sex, patch), as many censuses as runs. Each changes run at every gap.
+
+    Scans that the likelihood takes as independent must be so in training. Where animals barely move, a run's
+    scans are all alike, and the best sum over them is a nearly flat one, which would then fit any data.
+    """
+    rows, count, samples = runs.shape[:3]
+    scans, stretch = runs.reshape(-1, *runs.shape[3:]), np.cumsum(~adjacent, axis=1)
+    for census in range(count):
+        run = np.arange(rows)[:, None] * count + (census + stretch) % count
+        yield scans.take(run * samples + np.arange(samples), axis=0)

@@ -15,6 +15,8 @@ from gregaria.likelihood.training import batches
 
 _SCOUTS = 4
 _NEWEST = 0.8  # The rest of a round's simulations go where earlier rounds' did, lest the network forget.
+# A network that no longer sees the rest of the prior invents modes there, which the chains then find.
+_ANYWHERE = 0.1
 _BLUR = 0.25  # times the difference of two draws, which is added to a third
 
 
@@ -30,8 +32,9 @@ class Aim:
         low, high = scale.scaled(self.problem.process.bounds)
         theta = random.uniform(low, high, (count, len(low)))
         units = [series.unit for series in self.problem.scans.of_shape(shape)]
+        aimed = random.random(count) >= _ANYWHERE
         for draws in self.draws:
-            rows = np.flatnonzero(random.random(count) < _NEWEST)
+            rows = np.flatnonzero(aimed & (random.random(count) < _NEWEST))
             near, to, away = draws[
                 random.integers(len(draws), size=(3, len(rows))), random.choice(units, len(rows))
             ]

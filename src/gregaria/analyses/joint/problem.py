@@ -19,9 +19,8 @@ from gregaria.study.parameters import priors_of
 
 _EFFECT_SD = 0.1  # of the width of the law's own prior
 _EFFECT_SD_OF_PACE = 1.0
-_KNEES = {"l_f": 1.0} | dict.fromkeys(
-    ["a_mm", "a_mf", "a_fm", "a_ff"], 0.1
-)  # An `a` counts once a companion.
+# An `a` counts once for each companion, so it saturates the logistic sooner than `l_f` does.
+_KNEES = {"l_f": 1.0} | dict.fromkeys(["a_mm", "a_mf", "a_fm", "a_ff"], 0.3)
 
 
 @dataclass(frozen=True)

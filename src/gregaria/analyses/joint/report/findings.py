@@ -9,7 +9,7 @@ import pandas as pd
 from gregaria.analyses.joint.design import TREATMENT, Contrast
 from gregaria.analyses.joint.report.results import Results
 from gregaria.analyses.joint.vocabulary import CLEAR, NEGLIGIBLE, NOT_KNOWN, NOT_TESTED, SUGGESTIVE, kind_of
-from gregaria.patches.law import LOGISTIC, PACE
+from gregaria.patches.law import PACE
 from gregaria.report.section import ANSWER, TRUST, Finding
 from gregaria.report.wording import counted, listing, sentence
 from gregaria.study.design.covariates import QUANTITY
@@ -103,9 +103,6 @@ def _company(results: Results) -> Iterator[str]:
                 f"with one more {results.one(name[-1])} in their group, {results.classes[name[-2]]} stay "
                 f"{_value(row, ' times as long')}{doubt.get(row.evidence, ', so the response is not known')}"
             )
-    has_stays = any(kind_of(name) == "stay" for name in results.means.index)
-    if has_stays and results.posterior.standing.law == LOGISTIC and PACE not in results.means.index:
-        yield "under the logistic law these factors lean on the prior, and their intervals can be too narrow"
     if PACE in results.means.index:
         moves = np.exp(results.means.loc[PACE, ["estimate", "lower", "upper"]].astype(float))
         yield f"between one scan and the next, an arena's animals make {_value(moves, ' moves')}"
