@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy.signal import lfilter
 
-from gregaria.analyses.posteriors.halves import even_chains, split
 from gregaria.analyses.posteriors.marginals import describe_marginals
 from gregaria.diagnostics.convergence import extension_advice, judge, monte_carlo_error
+from gregaria.diagnostics.halves import even_chains, split
 
 PRIORS = {"a_mf": (-10, 10), "a_fm": (-10, 10)}
 

@@ -7,9 +7,8 @@ from gregaria.inference.chains import DISTANCE, EPSILON, PARAMETERS, SIMULATIONS
 from gregaria.inference.learning import learn
 from gregaria.inference.mixture import Parts
 from gregaria.inference.population import Population
-from gregaria.inference.proposals import Stepping
 from gregaria.inference.screen import open_screen
-from gregaria.inference.tuning import Tuning, tune_learned, tune_random_walk
+from gregaria.inference.tuning import Learned, tune_learned, tune_random_walk
 from gregaria.lanes.keys import subkeys
 from gregaria.lanes.seeds import key_of
 from tests.inference.toy import NOISE, TARGET, Toy, exact_likelihood, on_grid
@@ -44,7 +43,7 @@ def assert_matches(draws, x, y, weights):
 @pytest.fixture(scope="module")
 def annealed():
     sampler = annealing.annealing_sampler(TARGET, 0.5, burn_in=1000)
-    starts = annealing.starts_from_prior(sampler, list(subkeys(key_of(2), 100)))
+    starts = annealing.starts_from_prior(TARGET, list(subkeys(key_of(2), 100)))
     return run(sampler, starts, 600).draws[:, 1000 // annealing.THIN :]
 
 
@@ -80,10 +79,10 @@ def test_the_learned_sampler_gives_the_exact_posterior(learned):
 @pytest.mark.parametrize("repeats", [1, 8])
 def test_a_misplaced_mixture_costs_time_but_not_exactness(learned, repeats):
     parts = Parts(np.array([0.6]), np.array([[-1.2, 1.3]]), np.eye(2)[None] * 0.3)
-    tuning = Tuning(parts, open_screen(2), Stepping(np.eye(2)[None], 0.2, 0.8, half_at=1.0), 200, repeats)
+    tuning = Learned(parts, open_screen(2), 1 / exact_likelihood(TOLERANCE)[2].mean(), repeats, thin=200)
     chains = run(tuning.sampler(TARGET, TOLERANCE), learned[2], 1500)
     assert_matches(chains.draws, *exact_likelihood(TOLERANCE))
-    assert chains.states[:, SIMULATIONS].sum() < 0.9 * 30 * 1500 * 200  # hopeless proposals are not simulated
+    assert chains.states[:, SIMULATIONS].sum() == pytest.approx(30 * 1500 * 200, rel=0.1)
 
 
 def test_the_random_walk_gives_the_exact_posterior(learned):
@@ -112,7 +111,7 @@ def test_a_chain_does_not_depend_on_its_company_or_on_pauses(learned):
     np.testing.assert_array_equal(run(sampler, starts, 200, [7], batches=1).draws, together[[7]])
     np.testing.assert_array_equal(run(sampler, starts, 50, [3, 20]).draws, together[[3, 20], :50])
 
-    stopped = run(sampler, starts, 51)  # in the middle of a proposal
+    stopped = run(sampler, starts, 51)  # in the middle of a hold
     extended = stopped._replace(draws=np.pad(stopped.draws, ((0, 0), (0, 149), (0, 0))))
     assert advance(Toy(), sampler, extended, 10**9)
     np.testing.assert_array_equal(extended.draws, together)

@@ -4,7 +4,7 @@ A mixture cannot follow the posterior's thin, curved ridges, and a network canno
 can, and a draw that is screened out costs a tenth of a simulation.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -29,6 +29,10 @@ class Guide(NamedTuple):
     mixture: Mixture
     screen: Screen
     kernel: int
+
+    @property
+    def values(self) -> tuple[Any, ...]:
+        return *self.target.values, *self.screen, self.mixture.ends, self.mixture.means, self.mixture.roots
 
     def unscreened(self) -> "Guide":
         return self._replace(screen=open_screen(len(self.target.prior.low)))

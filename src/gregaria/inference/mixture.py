@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gregaria.inference.target import Target
+from gregaria.inference.target import Target, draw_from_prior
 from gregaria.lanes.compiling import compiled
 from gregaria.lanes.elementary import exp2, log2
 from gregaria.lanes.keys import fill_normal, subkey, uniform
@@ -127,9 +127,7 @@ def draw(mixture: Mixture, target: Target, key: np.uint64, out: np.ndarray) -> N
     for end in mixture.ends:
         part += end < choice
     if part == len(mixture.ends):
-        low, high = target.prior
-        for index in range(len(out)):
-            out[index] = low[index] + (high[index] - low[index]) * uniform(key, 2 + index)
+        draw_from_prior(target, subkey(key, 1), out)
         return
     product = 1.0
     for index in range(FREEDOM // 2):

@@ -1,6 +1,6 @@
 """What a guide costs in the tails of each marginal.
 
-An independence chain's autocorrelation time for a region is about twice the mean importance weight there.
+An importance chain's autocorrelation time for a region is about the mean importance weight there.
 Convergence waits for the slowest 5% tail, so the screen is tilted towards those, at the centre's expense.
 """
 

@@ -6,6 +6,7 @@ import numpy as np
 from numba.extending import overload
 
 from gregaria.lanes.compiling import compiled
+from gregaria.lanes.keys import uniform
 
 
 class Prior(NamedTuple):
@@ -25,6 +26,10 @@ class Target(NamedTuple):
     prior: Prior
     observed: np.ndarray
     inverse_scale: np.ndarray  # 0 leaves a statistic out
+
+    @property
+    def values(self) -> tuple[np.ndarray, ...]:
+        return *self.prior, self.observed, self.inverse_scale
 
 
 def simulate(simulator: Any, theta: np.ndarray, keys: np.ndarray, out: np.ndarray) -> None:
@@ -57,6 +62,13 @@ def distances(target: Target, statistics: np.ndarray) -> np.ndarray:
     for row in range(len(statistics)):
         out[row] = distance(target, statistics[row])
     return out
+
+
+@compiled(_nrt=False)
+def draw_from_prior(target: Target, key: np.uint64, out: np.ndarray) -> None:
+    low, high = target.prior
+    for index in range(len(out)):
+        out[index] = low[index] + (high[index] - low[index]) * uniform(key, index)
 
 
 @compiled(_nrt=False)

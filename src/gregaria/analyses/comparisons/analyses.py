@@ -9,7 +9,7 @@ import pandas as pd
 
 from gregaria.analyses.comparisons import contrasts, regressions, sex_differences
 from gregaria.analyses.comparisons.estimates import Estimate, rows_of
-from gregaria.analyses.posteriors.halves import FULL, HALF_ESS_NEEDED
+from gregaria.diagnostics.halves import FULL, HALF_ESS_NEEDED
 from gregaria.lanes.seeds import key_of
 from gregaria.study.design.adjustment import Design, design_for
 from gregaria.study.design.covariates import BLOCK, Covariate, UnsupportedError

@@ -7,8 +7,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from gregaria.analyses.comparisons.regressions import NONE
-from gregaria.analyses.posteriors.halves import FULL, HIGH, LOW
 from gregaria.analyses.posteriors.report.fits import Fits
+from gregaria.diagnostics.halves import FULL, HIGH, LOW
 from gregaria.report.figures import BLUE, GREY, ORANGE, VERMILION, panel_rows, shorten
 from gregaria.study.design.covariates import Covariate
 

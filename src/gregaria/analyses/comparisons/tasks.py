@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from gregaria.analyses.comparisons import analyses
 from gregaria.analyses.comparisons.estimates import Estimate
 from gregaria.analyses.comparisons.regressions import supported_by
-from gregaria.analyses.posteriors.halves import FULL, HALF_ESS_NEEDED, split
 from gregaria.analyses.posteriors.marginals import in_order
+from gregaria.diagnostics.halves import FULL, HALF_ESS_NEEDED, split
 from gregaria.inference.fit.posterior import read_posterior
 from gregaria.jobs.job import Context
 from gregaria.store.naming import table_file, table_files

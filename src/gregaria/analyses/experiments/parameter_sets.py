@@ -7,7 +7,7 @@ import numpy as np
 
 from gregaria.analyses.experiments.settings import Experiment, ParameterSet
 from gregaria.analyses.joint.posterior import JointPosterior
-from gregaria.analyses.posteriors.halves import FEWEST_TO_DESCRIBE, split
+from gregaria.diagnostics.halves import FEWEST_TO_DESCRIBE, split
 from gregaria.study.design.covariates import UnsupportedError
 from gregaria.study.model_settings import Model
 

@@ -6,7 +6,7 @@ from gregaria.inference.fit.settings import MOST_DRAWS
 from gregaria.jobs.job import Cost
 
 _TYPICAL_THIN, _LEAST_THIN = 500, 20  # iterations to a draw, where the user has not fixed them
-_TYPICAL_LENGTHENING = 1.5
+_TYPICAL_LENGTHENING = 1.3
 _ANNEALING_THIN = 25
 _COLUMNS = 6 + 13  # of a draw, besides its parameters
 _FILE_BYTES = 8e3

@@ -6,7 +6,6 @@ from dataclasses import asdict, fields
 
 import pandas as pd
 
-from gregaria.analyses.posteriors.halves import FULL, split
 from gregaria.analyses.posteriors.information import (
     FEWEST_FOR_COMBINATIONS,
     Combination,
@@ -16,6 +15,7 @@ from gregaria.analyses.posteriors.marginals import Marginals, describe_marginals
 from gregaria.diagnostics import predictive
 from gregaria.diagnostics.autocorrelation import autocorrelation
 from gregaria.diagnostics.convergence import extension_advice, monte_carlo_error
+from gregaria.diagnostics.halves import FULL, split
 from gregaria.inference.fit.posterior import Fit, Posterior
 
 LAGS = 20

@@ -5,7 +5,6 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 
-from gregaria.analyses.posteriors.halves import FEWEST_TO_DESCRIBE, HALF_ESS_NEEDED, even_chains
 from gregaria.analyses.posteriors.information import what_was_learned
 from gregaria.analyses.posteriors.peaks import prominent_peaks, supported_peaks
 from gregaria.diagnostics.convergence import (
@@ -16,6 +15,7 @@ from gregaria.diagnostics.convergence import (
     worst,
 )
 from gregaria.diagnostics.gelman_rubin import gelman_rubin
+from gregaria.diagnostics.halves import FEWEST_TO_DESCRIBE, HALF_ESS_NEEDED, even_chains
 from gregaria.patches.laws.logistic import PRIORS
 
 FEWEST_FOR_MPSRF = 500  # draws in a half's longest chain (Foley et al. 2015, §1.4)

@@ -7,7 +7,7 @@ _HIT_RATE_SIMULATIONS = 9 * 16384
 
 
 def most_simulations(fitting: Fitting, stage: str) -> int:
-    """Counts all the chains of a stage, but no stale simulations. An iteration takes at most one."""
+    """Counts all the chains of a stage, but no stale simulations. An iteration takes one, on average."""
     return {
         PILOT: PILOT_ROUNDS * PILOT_ROUND_SIZE * fitting.needs_pilot,
         ANNEALING: fitting.annealing.chains * fitting.annealing.iterations,

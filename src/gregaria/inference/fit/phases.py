@@ -16,13 +16,10 @@ from gregaria.inference.fit.problem import Arrays, Problem
 from gregaria.inference.fit.settings import MOST_CHAINS, MOST_DRAWS
 from gregaria.inference.fit.stored_chains import complete_chains
 from gregaria.inference.learning import learn
-from gregaria.inference.mixture import Parts
 from gregaria.inference.population import Population
-from gregaria.inference.proposals import Stepping
-from gregaria.inference.screen import Screen
-from gregaria.inference.tuning import Tuning, tune_learned, tune_random_walk
+from gregaria.inference.tuning import Learned, RandomWalk, tune_learned, tune_random_walk
 
-BURN_IN_DRAWS = 20  # few are needed: a chain starts from the learning rounds' estimate of the posterior
+BURN_IN_DRAWS = 10  # few are needed: a chain starts from the learning rounds' estimate of the posterior
 _FEWEST_DRAWS, _DRAWS_WORTH_JUDGING = 10, 80
 _FEWEST_HITS = 20
 _MOST_ANNEALED_DRAWS = 200  # a chain, passed on to the learning rounds
@@ -32,7 +29,7 @@ _MOST_ANNEALED_DRAWS = 200  # a chain, passed on to the learning rounds
 class Tuned:
     epsilon: float
     annealing_epsilon: float
-    tuning: Tuning
+    tuning: Learned | RandomWalk
     starts: np.ndarray
     simulations: int
 
@@ -42,7 +39,9 @@ def annealed_chains(problem: Problem, numbers: Sequence[int]) -> Iterator[Chains
     sampler = annealing.annealing_sampler(problem.target, settings.epsilon_mean, settings.burn_in)
 
     def starts(group: Sequence[int]) -> np.ndarray:
-        return annealing.starts_from_prior(sampler, [problem.key(ANNEALING, n, "start") for n in group])
+        return annealing.starts_from_prior(
+            problem.target, [problem.key(ANNEALING, n, "start") for n in group]
+        )
 
     return complete_chains(
         problem, ANNEALING, sampler, starts, numbers, settings.iterations // annealing.THIN
@@ -50,19 +49,18 @@ def annealed_chains(problem: Problem, numbers: Sequence[int]) -> Iterator[Chains
 
 
 def tuned(problem: Problem) -> Tuned:
-    return _as_tuned(problem.stored(TOLERANCE, partial(_tune_after_annealing, problem)))
+    return _as_tuned(problem, problem.stored(TOLERANCE, partial(_tune_after_annealing, problem)))
 
 
 def tuned_again(problem: Problem, earlier: Tuned, visited: np.ndarray) -> Tuned:
     """At the same ε, so that the target stays the same."""
     compute = partial(_tune, problem, visited, earlier.annealing_epsilon, earlier.epsilon)
-    return _as_tuned(problem.stored(TOLERANCE, compute))
+    return _as_tuned(problem, problem.stored(TOLERANCE, compute))
 
 
-def _as_tuned(kept: Arrays) -> Tuned:
+def _as_tuned(problem: Problem, kept: Arrays) -> Tuned:
     values: dict[str, Any] = {name: value if value.ndim else value.item() for name, value in kept.items()}
-    parts, screen, stepping = ([values[name] for name in kind._fields] for kind in (Parts, Screen, Stepping))
-    tuning = Tuning(Parts(*parts), Screen(*screen), Stepping(*stepping), values["thin"], values["repeats"])
+    tuning = (Learned if problem.fitting.sampling.proposal == "learned" else RandomWalk).restored(values)
     epsilons = values["epsilon"], values["annealing_epsilon"]
     return Tuned(*epsilons, tuning, values["starts"], values["simulations"])
 
@@ -83,7 +81,7 @@ def thin_of(problem: Problem, frozen: Tuned) -> int:
 
 
 def round_lengths(problem: Problem, frozen: Tuned) -> list[int]:
-    """Draws a chain after each round: first those asked for, then a quarter more at a time, within budget."""
+    """Draws a chain after each round: first those asked for, then an eighth more at a time, within budget."""
     settings = problem.fitting.sampling
     cost = settings.chains * thin_of(problem, frozen)
     most = min(settings.budget // cost - BURN_IN_DRAWS, MOST_DRAWS)
@@ -95,7 +93,7 @@ def round_lengths(problem: Problem, frozen: Tuned) -> list[int]:
         )
     lengths = [min(settings.draws, most)]
     while lengths[-1] < most:
-        lengths.append(min(lengths[-1] * 5 // 4, most))
+        lengths.append(min(lengths[-1] * 9 // 8, most))
     return lengths
 
 
@@ -138,17 +136,15 @@ def _tune(
             f"{journal.simulations:,} simulations aimed at the data came that close; the nearest was at "
             f"{population.distance[0]:.3g}, and annealing suggests {suggested:.3g}. Raise {remedy}."
         )
-    if settings.proposal == "random_walk":
-        tuning = tune_random_walk(population, epsilon)
-    else:
-        tuning = tune_learned(population, parts, screen, epsilon)
+    learned = settings.proposal == "learned"
+    tuning = (
+        tune_learned(population, parts, screen, epsilon) if learned else tune_random_walk(population, epsilon)
+    )
 
     rows = population.random.permutation(population.posterior_rows(epsilon, MOST_CHAINS))
     theta = population.theta[rows]
     starts = np.column_stack(
         [population.distance[rows], theta, problem.simulate(theta, population.keys[rows])]
     )
-    values = {"epsilon": epsilon, "annealing_epsilon": suggested, "starts": starts}
-    values |= {"thin": tuning.thin, "repeats": tuning.repeats}
-    values |= tuning.parts._asdict() | tuning.screen._asdict() | tuning.stepping._asdict()
+    values = {"epsilon": epsilon, "annealing_epsilon": suggested, "starts": starts} | tuning.stored
     return {name: np.asarray(value) for name, value in values.items()}

@@ -32,7 +32,7 @@ class Annealing:
 @dataclass(frozen=True)
 class Sampling:
     chains: Annotated[int, Interval(ge=2, le=MOST_CHAINS)] = 30
-    draws: Annotated[int, Interval(ge=10, le=MOST_DRAWS)] = 400
+    draws: Annotated[int, Interval(ge=10, le=MOST_DRAWS)] = 200
     budget: Annotated[int, Interval(ge=1000, le=10**15)] = 100_000_000
     epsilon: Annotated[float, Gt(0)] | None = None
     min_hit_rate: Annotated[float, Interval(ge=0, le=0.5)] = 0.02

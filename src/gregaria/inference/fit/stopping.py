@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gregaria.diagnostics.convergence import Convergence, judge
+from gregaria.diagnostics.halves import halves_are_readable
 from gregaria.inference.fit.fitting import Fitting
 
 
@@ -15,5 +16,6 @@ class Progress(NamedTuple):
 
 def assess(fitting: Fitting, theta: np.ndarray) -> Progress:
     """`theta` is (chain, draw, parameter)."""
-    convergence = judge(dict(zip(fitting.parameters, np.moveaxis(theta, -1, 0), strict=True)))
-    return Progress(convergence, convergence.converged)
+    draws = dict(zip(fitting.parameters, np.moveaxis(theta, -1, 0), strict=True))
+    convergence = judge(draws)
+    return Progress(convergence, convergence.converged and halves_are_readable(draws, fitting.model.tied))

@@ -36,21 +36,9 @@ def complete_chains(
 
 def _digest(sampler: Sampler) -> str:
     """Settings alone do not fix a sampler: its thinning can follow the budget, and its learning the CPU."""
-    (target, mixture, screen, _), stepping = sampler.proposal
-    values = (
-        *target.prior,
-        target.observed,
-        target.inverse_scale,
-        *sampler.tolerance,
-        sampler.thin,
-        sampler.repeats,
-        *stepping,
-        *screen,
-        mixture.ends,
-        mixture.means,
-        mixture.roots,
-    )
-    return hashlib.sha256(b"".join(np.asarray(value, float).tobytes() for value in values)).hexdigest()
+    return hashlib.sha256(
+        b"".join(np.asarray(value, float).tobytes() for value in sampler.values)
+    ).hexdigest()
 
 
 class _ChainFiles:

@@ -7,10 +7,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullLocator, StrMethodFormatter
 
-from gregaria.analyses.posteriors.halves import FULL, HALF_ESS_NEEDED
 from gregaria.analyses.posteriors.report.fits import Fits
 from gregaria.analyses.posteriors.report.panels import treatment_grid
 from gregaria.diagnostics.convergence import ESS_NEEDED, RHAT_LIMIT
+from gregaria.diagnostics.halves import FULL, HALF_ESS_NEEDED
 from gregaria.report.figures import BLUE, SKY, VERMILION, shorten
 from gregaria.report.section import Block, Finding, Section
 from gregaria.report.wording import listing, sentence, share_of

@@ -46,6 +46,7 @@ def _of_the_inference(results: Fits) -> list[Departure]:
     scales = dict.fromkeys(rule for fit in fits for rule in fit.scale_rule.split(" and "))
     chains, by_hand = (annealing.chains, sampling.chains), sampling.epsilon
     percentile, raised = annealing.percentile, any(fit.epsilon_rule == "hit rate" for fit in fits)
+    learned = sampling.proposal == "learned"
     return [
         (list(scales) != ["census"], "scale of the statistics", "from the census", listing(scales)),
         (True, "annealing", "one hour", f"{annealing.iterations:,} iterations, so that runs repeat"),
@@ -53,7 +54,8 @@ def _of_the_inference(results: Fits) -> list[Departure]:
         (by_hand, "ε", "from annealing", "set by hand"),
         (not by_hand and percentile != 5, "percentile for ε", "5", f"{percentile:g}"),
         (raised, "ε", "from annealing alone", "raised where simulations would seldom land within it"),
-        (True, "proposal", "not stated", "learned" if sampling.proposal == "learned" else "a random walk"),
+        (True, "proposal", "not stated", "learned" if learned else "a random walk"),
+        (learned, "chains at fixed ε", "Metropolis–Hastings", "importance chains, with the same target"),
         (True, "chain length", "7.8 million iterations on average", "until convergence, within a budget"),
         (True, "convergence", "Gelman–Rubin", "rank-normalised R-hat and ESS, with Gelman–Rubin beside them"),
         (has_halves(results), "peaks", "by prominence", "also tested against chance, allowing for bounds"),

@@ -7,10 +7,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from gregaria.analyses.posteriors.fittings import fittings_of, posterior_file
-from gregaria.analyses.posteriors.halves import FULL
 from gregaria.analyses.posteriors.marginals import in_order
 from gregaria.analyses.posteriors.report.glance import Glance, glance_at
 from gregaria.diagnostics.convergence import extension_advice
+from gregaria.diagnostics.halves import FULL
 from gregaria.inference.fit.posterior import read_posterior
 from gregaria.report.figures import shorten
 from gregaria.report.section import Plot, Table

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage, stats
 
-from gregaria.analyses.posteriors.halves import FULL, HIGH, mirrored_pair, split
 from gregaria.diagnostics.density import POINTS, bounded_density
+from gregaria.diagnostics.halves import FULL, HIGH, mirrored_pair, split
 from gregaria.inference.fit.posterior import Fit, Posterior
 
 CURVE_POINTS = 128

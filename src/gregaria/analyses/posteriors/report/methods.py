@@ -17,8 +17,8 @@ _SCALES = {
     "pinned": "a value fixed in advance",
 }
 REFERENCES = {
-    "Andrieu & Roberts 2009": "Andrieu C, Roberts GO (2009). The Annals of Statistics 37:697–725. "
-    "doi:10.1214/07-AOS574",
+    "Andral et al. 2022": "Andral C, Douc R, Marival H, Robert CP (2022). The importance Markov chain. "
+    "arXiv:2207.08271",
     "Bortot et al. 2007": "Bortot P, Coles SG, Sisson SA (2007). Journal of the American Statistical "
     "Association 102:84–92.",
     "Foley et al. (2015)": "Foley BR, Saltz JB, Nuzhdin SV, Marjoram P (2015). The American Naturalist "
@@ -111,19 +111,19 @@ def _inference(results: Fits, fits: list[Fit]) -> Iterator[str]:
                 f"{100 * sampling.min_hit_rate:g}% of simulations from the posterior fell within it."
             )
         yield f"The resulting ε was {span(fit.epsilon for fit in fits)}."
-    proposals = "random-walk proposals"
+    method = "They were Metropolis chains with random-walk proposals."
     if sampling.proposal == "learned":
-        proposals = (
-            "local steps mixed with independent proposals from a Student-t mixture, screened by a neural "
-            "approximation to the likelihood. Both were learned from preliminary simulations, and frozen "
-            "before any draw was kept. A proposal's likelihood "
-            "was estimated from up to 8 simulations (Andrieu & Roberts 2009)"
+        method = (
+            "They were importance Markov chains (Andral et al. 2022), which keep each proposal that falls "
+            "within ε for a time proportional to its importance weight. Proposals came from a Student-t "
+            "mixture, screened by a neural approximation to the likelihood. Both were learned from "
+            "preliminary simulations, and frozen before any draw was kept."
         )
     glances = results.glances.values()
     yield (
-        f"At that ε, {span((glance.chains for glance in glances), ',d')} Metropolis–Hastings chains a "
-        f"treatment each gave {span((glance.draws for glance in glances), ',d')} thinned draws, using "
-        f"{proposals}. The fits took {sum(fit.simulations for fit in fits):,} simulations in all."
+        f"At that ε, {span((glance.chains for glance in glances), ',d')} chains a treatment each gave "
+        f"{span((glance.draws for glance in glances), ',d')} thinned draws. {method} The fits took "
+        f"{sum(fit.simulations for fit in fits):,} simulations in all."
     )
     raising = " They also decided how far ε was raised." * any(fit.epsilon_rule == "hit rate" for fit in fits)
     yield (

@@ -11,12 +11,12 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from gregaria.analyses.posteriors.halves import HIGH, LOW
 from gregaria.analyses.posteriors.information import EDGE, IDENTIFIED, NARROW, ONE_SIDED, WEAK
 from gregaria.analyses.posteriors.marginals import in_order
 from gregaria.analyses.posteriors.report.fits import Fits
 from gregaria.analyses.posteriors.report.glance import CURVE_POINTS, Glance
 from gregaria.analyses.posteriors.report.panels import treatment_grid
+from gregaria.diagnostics.halves import HIGH, LOW
 from gregaria.report.figures import BLUE, COLUMN, GREY, ORANGE, PAGE, PALE, SKY, add_key, new_figure, shorten
 from gregaria.report.section import Block, Finding, Plot, Section, Table
 from gregaria.report.wording import listing, sentence, share_of, span

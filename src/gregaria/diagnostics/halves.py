@@ -4,9 +4,12 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from gregaria.diagnostics.convergence import judge
+
 FULL, HIGH, LOW = MODELS = ("full", "mfHigh", "mfLow")
 FEWEST_TO_DESCRIBE = 100  # draws in a half
 HALF_ESS_NEEDED = 400  # in the bulk. Nothing is drawn or claimed from a half with less.
+WEIGHT_WORTH_READING = 0.1
 
 
 def mirrored_pair(draws: Mapping[str, np.ndarray], tied: Mapping[str, str]) -> tuple[str, str] | None:
@@ -22,6 +25,19 @@ def split(draws: Mapping[str, np.ndarray], tied: Mapping[str, str]) -> dict[str,
         high = draws[pair[0]] > draws[pair[1]]
         members |= {HIGH: high, LOW: ~high}
     return members
+
+
+def halves_are_readable(draws: Mapping[str, np.ndarray], tied: Mapping[str, str]) -> bool:
+    """Whether each half that holds much of the mass has enough effective draws to describe."""
+    halves = [
+        even_chains(members)
+        for members in split(draws, tied).values()
+        if WEIGHT_WORTH_READING <= members.mean() < 1
+    ]
+    return all(
+        judge({name: values[even] for name, values in draws.items()}).ess_bulk >= HALF_ESS_NEEDED
+        for even in halves
+    )
 
 
 def even_chains(members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
