@@ -1,15 +1,14 @@
-"""The paper's study at its full size, by ABC: its cost, and what it finds.
+"""The ABC of a study of the paper's size: its cost, and whether it holds the truth.
 
-python -m benchmarks.study [FOLDER [SCALE]]
+python -m benchmarks.study [FOLDER] [--scale census] [--seeds 0 1] [--other-arenas]
 
-It is run with two seeds, in FOLDER/seed-0 and FOLDER/seed-1. What is finished there is not run again.
+Each seed runs in FOLDER/seed-N, on one core. What is finished there is not run again.
 """
 
+import argparse
 import json
-import subprocess
 import sys
 import tempfile
-import time
 from functools import partial
 from pathlib import Path
 
@@ -18,7 +17,7 @@ import pandas as pd
 
 from benchmarks import yardstick
 from benchmarks.rejection_reference import FLIES
-from benchmarks.timing import best_of, cpu_seconds
+from benchmarks.timing import best_of, cost_of
 from gregaria.diagnostics.convergence import monte_carlo_error
 from tests.files import posterior_at, table_at
 
@@ -30,36 +29,51 @@ def yardstick_seconds():
     return best_of(15, {"": partial(yardstick.censuses, theta, 10, 10, 4, 20, 0)})[""] / len(theta)
 
 
-def run(folder, seed, scale):
+def write_other_arenas(folder):
+    """Ten arenas unlike the flies', with weaker and more varied preferences, from the yardstick."""
+    random, census, treatments, truths = np.random.default_rng(0), [], [], []
+    for number in range(10):
+        males, females, patches, samples = random.integers([4, 4, 3, 10], [15, 15, 7, 25])
+        truth = random.normal([0, 0, -1.5, -1.5, 2.5, -1, 1.5], [0.5, 0.5, 1, 1, 1, 0.7, 0.7])
+        [counts] = yardstick.censuses(truth[None], males, females, patches, samples, number)
+        census += [(f"N{number}", s + 1, p + 1, *counts[s, :, p]) for s, p in np.ndindex(samples, patches)]
+        treatments.append((f"N{number}", males, females, patches))
+        truths.append((f"N{number}", *truth))
     folder.mkdir(parents=True, exist_ok=True)
-    tables = {name: str(FLIES / f"{name}.csv") for name in ("census", "treatments")}
+    for name, rows in {"census": census, "treatments": treatments, "truth": truths}.items():
+        columns = pd.read_csv(FLIES / f"{name}.csv").columns[: len(rows[0])]
+        pd.DataFrame(rows, columns=columns).to_csv(folder / f"{name}.csv", index=False)
+    return folder
+
+
+def run(folder, data, seed, scale):
+    folder.mkdir(parents=True, exist_ok=True)
+    tables = {name: str(data / f"{name}.csv") for name in ("census", "treatments")}
     (folder / "config.yaml").write_text(json.dumps(tables | {"seed": seed, "model": {"scale": scale}}))
-    cpu, wall = cpu_seconds(), time.perf_counter()
-    subprocess.run([sys.executable, "-m", "gregaria", "run"], cwd=folder, check=True, capture_output=True)
-    cpu, wall = cpu_seconds() - cpu, time.perf_counter() - wall
-    worth = cpu / yardstick_seconds() / 1e6
+    cost = cost_of([sys.executable, "-m", "gregaria", "run", "posteriors", "--cores", "1"], cwd=folder)
     print(
-        f"Seed {seed}: {wall / 60:.1f} min, {cpu / 60:.1f} CPU min, or {worth:.1f} million of the yardstick's"
+        f"Seed {seed}: {cost}, or {cost.seconds / yardstick_seconds() / 1e6:.1f} million of the yardstick's"
     )
 
 
-def describe(results):
-    rows = table_at(results / "tables" / "convergence.csv").query("model == 'full'")
+def describe(results, data):
+    models = table_at(results / "tables" / "convergence.csv")
+    rows, halves = models.query("model == 'full'"), models.query("model != 'full' and weight >= 0.1")
     print(rows[SHOWN].round(3).to_string(index=False))
     by_rule = rows.groupby("epsilon_rule")["epsilon"].agg(["count", "median"])
     print(f"{rows['converged'].sum()} converged and {rows['fits'].sum()} fit. ε:\n{by_rule}")
+    millions = rows["simulations"] / 1e6
+    print(
+        f"{millions.sum():.0f} million simulations: median {millions.median():.1f}, most {millions.max():.1f}; "
+        f"{rows['restarts'].sum()} restarts; median ε {rows['epsilon'].median():.2f}. The least bulk ESS of the "
+        f"{len(halves)} halves with a tenth of the mass is {halves['ess_bulk'].min():.0f}."
+    )
 
     summary = table_at(results / "tables" / "summary.csv").query("model == 'full'")
-    truth = pd.read_csv(FLIES / "truth.csv").melt("treatment", var_name="parameter", value_name="truth")
+    truth = pd.read_csv(data / "truth.csv").melt("treatment", var_name="parameter", value_name="truth")
     summary = summary.merge(truth)
     held = summary["truth"].between(summary["lower"], summary["upper"])
-    print(f"The 95% intervals hold {held.sum()} of {len(held)} true values. Effects with some evidence:")
-    effects = table_at(results / "tables" / "regressions.csv").query("model == 'full' and evidence != 'none'")
-    print(
-        effects.drop_duplicates(["parameter", "covariate"])[
-            ["parameter", "covariate", "estimate", "evidence"]
-        ]
-    )
+    print(f"The 95% intervals hold {held.sum()} of {len(held)} true values.")
 
 
 def estimates(posterior, epsilon):
@@ -72,9 +86,10 @@ def estimates(posterior, epsilon):
 
 def compare_seeds(first, second):
     """A seed also moves ε, and so the target. The draws within the lesser ε have a target in common."""
-    scores = []
+    scores, moved = [], []
     for path in sorted((first / "posterior").glob("*.nc")):
         runs = [posterior_at(results / "posterior" / path.name) for results in (first, second)]
+        moved.append(abs(runs[0].fit.epsilon / runs[1].fit.epsilon - 1))
         for tolerance, epsilon in {"own": np.inf, "common": min(run.fit.epsilon for run in runs)}.items():
             for (name, a, a_error, sd), (_, b, b_error, _) in zip(
                 *(estimates(run, epsilon) for run in runs), strict=True
@@ -82,19 +97,28 @@ def compare_seeds(first, second):
                 scores.append(
                     (tolerance, path.stem, name, (a - b) / np.hypot(a_error, b_error), (a - b) / sd)
                 )
+    print(f"The seed moves ε by at most {max(moved):.1%}")
     table = pd.DataFrame(scores, columns=["ε", "treatment", "feature", "z", "in SDs"]).dropna()
     for tolerance, rows in table.groupby("ε"):
         print(f"Between the seeds, at their {tolerance} ε, z has SD {rows['z'].std():.2f} over {len(rows)}:")
         print(rows.loc[rows["z"].abs().nlargest(4).index].round(2).to_string(index=False))
 
 
-def main(folder=None, scale="auto"):
-    folders = [Path(folder or tempfile.mkdtemp(), f"seed-{seed}") for seed in (0, 1)]
-    for seed, each in enumerate(folders):
-        run(each, seed, scale)
-        describe(each / "results")
-    compare_seeds(*(each / "results" for each in folders))
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("folder", nargs="?", type=Path, default=tempfile.mkdtemp())
+    parser.add_argument("--scale", default="auto")
+    parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1])
+    parser.add_argument("--other-arenas", action="store_true")
+    asked = parser.parse_args()
+    data = write_other_arenas(asked.folder.resolve() / "data") if asked.other_arenas else FLIES
+    folders = {seed: asked.folder / f"seed-{seed}" for seed in asked.seeds}
+    for seed, folder in folders.items():
+        run(folder, data, seed, asked.scale)
+        describe(folder / "results", data)
+    if len(folders) == 2:
+        compare_seeds(*(folder / "results" for folder in folders.values()))
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()
