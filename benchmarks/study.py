@@ -64,9 +64,9 @@ def describe(results, data):
     print(f"{rows['converged'].sum()} converged and {rows['fits'].sum()} fit. ε:\n{by_rule}")
     millions = rows["simulations"] / 1e6
     print(
-        f"{millions.sum():.0f} million simulations: median {millions.median():.1f}, most {millions.max():.1f}; "
-        f"{rows['restarts'].sum()} restarts; median ε {rows['epsilon'].median():.2f}. The least bulk ESS of the "
-        f"{len(halves)} halves with a tenth of the mass is {halves['ess_bulk'].min():.0f}."
+        f"{millions.sum():.0f} million simulations: median {millions.median():.1f}, most "
+        f"{millions.max():.1f}; {rows['restarts'].sum()} restarts; median ε {rows['epsilon'].median():.2f}. "
+        f"The {len(halves)} halves with a tenth of the mass have ESS ≥ {halves['ess_bulk'].min():.0f}."
     )
 
     summary = table_at(results / "tables" / "summary.csv").query("model == 'full'")

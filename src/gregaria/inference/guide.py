@@ -20,7 +20,7 @@ LEAST_PASS_RATE = 0.03  # keeps the tails heavy wherever the surrogate is wrong
 
 
 class Guide(NamedTuple):
-    """This is the chains' independence proposal, g in docs/sampler.md.
+    """This is the importance chains' proposal, g in docs/sampler.md.
 
     Its density is relative to the prior's, and counts every try, so it sums to the share of tries that pass.
     """

@@ -210,8 +210,12 @@ def _value(row: pd.Series, unit: str = "") -> str:
 
 
 def _rounded(row: pd.Series) -> list[str]:
-    """To the second figure of the interval's width, or of a value that is small beside that width."""
-    width, values = max(row.upper - row.lower, 1e-6), [row.estimate, row.lower, row.upper]
-    scale = min(width, row.lower) if row.lower > 0 and row.upper > 10 * row.lower else width
-    places = int(np.clip(1 - np.floor(np.log10(scale)), 0, 2 if scale > 0.02 else 3))
-    return [f"{value:z,.{places}f}".replace("-", "−") for value in values]
+    """To the second figure of the interval's width. If that spans a factor of ten, to each value's."""
+    width, is_wide = max(row.upper - row.lower, 1e-6), 0 < 10 * row.lower < row.upper
+
+    def written(value: float) -> str:
+        scale = value if is_wide else width
+        places = int(min(1 - np.floor(np.log10(scale)), 2 if scale > 0.02 else 3))
+        return f"{round(value, places):z,.{max(places, 0)}f}".replace("-", "−")
+
+    return [written(value) for value in (row.estimate, row.lower, row.upper)]
