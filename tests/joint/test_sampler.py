@@ -88,8 +88,15 @@ def test_chains_match_quadrature_across_two_modes_far_apart():
     assert_mean(mean[..., 1] ** 2, exact @ grid[:, 1] ** 2, 0.01)
 
 
-def test_the_mean_is_that_of_the_study_s_own_blocks():
-    study, random = replace(blocked_study(), spread=0.02, effect_sd={}), np.random.default_rng(0)
+def few_experiments():
+    names = ["first", "second", "third"]
+    arenas = [blank(str(i), 3, 3, 3, 4, experiment=names[i // 2], food="ab"[i > 3]) for i in range(6)]
+    return problem(arenas)
+
+
+@pytest.mark.parametrize("design", [blocked_study, few_experiments])
+def test_the_mean_is_that_of_the_study_s_own_blocks_or_few_groups(design):
+    study, random = replace(design(), spread=0.02, effect_sd={}), np.random.default_rng(0)
     likelihood = untrained(study, 0)
     chain = run_chain(
         Target(study.hierarchy, likelihood.surface(study.scans), np.zeros((1, 7))), 20, 5, random

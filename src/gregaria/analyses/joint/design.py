@@ -12,6 +12,7 @@ from gregaria.study.design.covariates import BLOCK, CATEGORY, QUANTITY, Covariat
 
 TREATMENT = "treatment"  # the grouping in which each unit stands alone
 _MOST_PAIRED = 5  # Of a category with more levels, each is compared with the mean.
+_FEWEST_FOR_A_POPULATION = 5  # groups
 
 Values = Mapping[str, float]  # of some covariates, as `Covariate.values` codes them; the rest are average
 
@@ -68,6 +69,16 @@ class Design:
             for a, b in product(own[first], own[second])
         ]
         return [*(contrast for contrasts in own.values() for contrast in contrasts), *crossed]
+
+    @property
+    def own_groupings(self) -> list[str]:
+        """Those over whose own groups the study's mean is taken. Blocks are no sample of others, as lineages
+        and arenas are, and two or three experiments say next to nothing of their population."""
+        return [
+            g.name
+            for g in self.groupings
+            if g.kind == BLOCK or (g.name != TREATMENT and len(g.levels) < _FEWEST_FOR_A_POPULATION)
+        ]
 
     def replicates_of(self, covariate: Covariate) -> Covariate:
         """The coarsest grouping whose members can only share the covariate's value."""

@@ -10,7 +10,6 @@ from gregaria.analyses.joint.problem import Problem
 from gregaria.analyses.joint.sampler.chain import Chain
 from gregaria.analyses.joint.sampler.density import unpack
 from gregaria.diagnostics.convergence import Convergence, judge_parameter, worst
-from gregaria.study.design.covariates import BLOCK
 
 
 def posterior_of(problem: Problem, chains: Sequence[Chain]) -> JointPosterior:
@@ -22,7 +21,9 @@ def posterior_of(problem: Problem, chains: Sequence[Chain]) -> JointPosterior:
         np.array(part).reshape(len(chains), len(chains[0].positions), *part[0].shape) for part in parts
     )
     scale = problem.process.scale
-    mean = scale.natural(np.clip(mean + _average_block(problem, chains, spreads), *problem.hierarchy.bounds))
+    mean = scale.natural(
+        np.clip(mean + _average_own_group(problem, chains, spreads), *problem.hierarchy.bounds)
+    )
     spreads, theta = spreads * scale.stretch(mean)[:, :, None], scale.natural(theta)
     diverged = np.array([chain.diverged for chain in chains])
     return JointPosterior(
@@ -39,15 +40,14 @@ def posterior_of(problem: Problem, chains: Sequence[Chain]) -> JointPosterior:
     )
 
 
-def _average_block(problem: Problem, chains: Sequence[Chain], spreads: np.ndarray) -> np.ndarray | float:
-    """A study's mean is that of its own blocks: they are not a sample of others, as its lineages or arenas
-    are."""
+def _average_own_group(problem: Problem, chains: Sequence[Chain], spreads: np.ndarray) -> np.ndarray | float:
+    """The average departure of the groups whose mean is the study's."""
     model, size = problem.hierarchy, spreads.shape[-1]
     positions, total = np.array([chain.positions for chain in chains]), 0.0
     first = (1 + model.columns.shape[1] + len(model.groups)) * size
     z = positions[..., first : first + model.levels * size].reshape(*positions.shape[:2], model.levels, size)
     for index, (grouping, groups) in enumerate(zip(problem.design.groupings, model.groups, strict=False)):
-        if grouping.kind == BLOCK:
+        if grouping.name in problem.design.own_groupings:
             total = total + spreads[:, :, index] * (
                 np.bincount(groups, minlength=model.levels) / len(groups) @ z
             )

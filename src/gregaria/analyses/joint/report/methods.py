@@ -80,6 +80,8 @@ def methods(results: Results, problem: Problem) -> list[str]:
             "two standard half-normal factors, one shared by the parameters and one each parameter's own"
             + ("." if design.covariates else f", where s was {scales}.")
         )
+        if own := design.own_groupings:
+            said.append(f"Means are over the study's own levels of {listing(own, None)}.")
     said += [
         "The likelihood was learned by a neural network, by contrastive ratio estimation (Durkan et al. "
         f"2020), from {standing.simulations:,} simulated censuses.",
