@@ -65,7 +65,7 @@ def small(truth, males, females, patches, samples, min_group_size):
     study = problem([treatment("one", males, females, counts)], priors=MILD, min_group_size=min_group_size)
     draws, arena = draws_of(fit(study)), ExactArena(males, females, patches)
     exact = partial(arena.log_likelihood, counts=counts, min_group_size=min_group_size, tolerance=1e-7)
-    mean, sd, effective = exact_moments(exact, study.process.bounds, draws, 20_000, np.random.default_rng(0))
+    mean, sd, effective = exact_moments(exact, study.process.bounds, draws, 150_000, np.random.default_rng(0))
     print(f"{effective:.0f} effective exact draws")
     compare(draws, mean, sd)
 

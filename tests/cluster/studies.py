@@ -16,6 +16,7 @@ from gregaria.analyses.posteriors.fittings import fittings_of
 from gregaria.atomic import write_atomically
 from gregaria.inference.fit.fitting import SAMPLING, chain_file
 from gregaria.inference.fit.gathering import gather
+from gregaria.inference.fit.phases import BURN_IN_DRAWS
 from gregaria.inference.fit.problem import Problem
 from gregaria.plan import load_study
 from gregaria.runner import BUNDLED
@@ -39,7 +40,7 @@ CONFIG = {
         "chains": CHAINS,
         "draws": DRAWS,
         "thin": THIN,
-        "budget": CHAINS * THIN * (DRAWS + 20),
+        "budget": CHAINS * THIN * (DRAWS + BURN_IN_DRAWS),
         "learning_simulations": 10_000,
         "min_hit_rate": 0.2,
     },

@@ -62,7 +62,8 @@ def test_the_logistic_s_default_prior_gives_weak_preferences_their_due():
     study = problem(arenas, priors={"a_ff": (-10, 10)})
     draws = study.process.scale.natural(np.linspace(*study.hierarchy.bounds, 1001))
     weak = dict(zip(study.process.parameters, np.mean(np.abs(draws) < 0.5, axis=0), strict=True))
-    assert weak["a_mm"] > 0.4 and weak["a_ff"] == weak["j_m"] == pytest.approx(0.05, abs=0.002)
+    assert weak["a_mm"] == pytest.approx(np.arcsinh(0.5 / 0.3) / np.arcsinh(10 / 0.3), abs=0.002)
+    assert weak["a_ff"] == weak["j_m"] == pytest.approx(0.05, abs=0.002)
     np.testing.assert_allclose(draws[[0, -1]], study.process.bounds)
     assert not problem(arenas, law="power").process.knees
 

@@ -60,7 +60,7 @@ def _loop(simulator: Any, sampler: Importance, chains: Chains, batches: int) -> 
             state[HELD_UNTIL] = left * sampler.hold / density(guide, state[PARAMETERS : PARAMETERS + size])
         _hold(sampler, chains, chain)
     for _ in range(batches):
-        chain = chains.states[:, ITERATION].argmin()
+        chain = int(chains.states[:, ITERATION].argmin())
         if chains.states[chain, ITERATION] >= end:
             return True
         key, done = chains.keys[chain], int(chains.states[chain, SIMULATIONS])
