@@ -19,7 +19,7 @@ import gregaria
 from tests.models.small_studies import FEMALES, MODEL, PATCHES, sheets
 
 TRUTH, SPREAD = {"j_f": -0.5, "a_ff": 0.3}, 0.1
-DESIGNS = [(3, 20, "j_f", 0.8), (8, 12, "a_ff", 0.9)]  # arenas a group, samples, and the difference
+DESIGNS = [(3, 20, "j_f", 0.8), (8, 12, "a_ff", 0.4)]  # arenas a group, samples, and the difference
 JOINT = {"simulations": 100_000, "budget": 0, "chains": 2, "draws": 500, "most_thinning": 1}
 
 

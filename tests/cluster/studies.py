@@ -25,7 +25,7 @@ from gregaria.store import FolderStore
 from gregaria.store.timer import Timer
 from tests.files import posterior_at, record_at
 
-CHAINS, DRAWS, THIN = 30, 40, 200
+CHAINS, DRAWS, THIN = 30, 40, 600
 PROGRAMS = Path(sys.executable).parent
 MPIEXEC = shutil.which("mpiexec", path=f"{PROGRAMS}{os.pathsep}{os.environ['PATH']}")
 SCALE = {"mAv": 0.2, "fAv": 0.2, "mVar": 0.5, "fVar": 0.5}
