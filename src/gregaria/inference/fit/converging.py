@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 class Costs(NamedTuple):
     iterations: int
     acceptances: int
-    simulations: int  # stale ones included
+    simulations: int  # with those made ahead and not used
 
 
 class Attempt(NamedTuple):
