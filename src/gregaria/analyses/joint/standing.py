@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gregaria.diagnostics.convergence import ESS_NEEDED, RHAT_LIMIT, Convergence
+from gregaria.report.wording import listing
 
 MOST_BIAS = 0.25  # in posterior SDs
 LEAST_COVERAGE = 0.92  # of 95% intervals
@@ -54,7 +55,7 @@ class Standing:
         )
         remedy = "set model.fit_pace, or try" if "persistence" in self.misfits else "try"
         misfit = (
-            f"the model does not reproduce the census's {', '.join(self.misfits)}: {remedy} a rate law of "
+            f"the model does not reproduce the census's {listing(self.misfits)}: {remedy} a rate law of "
             "your own"
         )
         return (

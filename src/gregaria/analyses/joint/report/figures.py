@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
 from gregaria.analyses.joint.report.results import Results
 from gregaria.analyses.joint.vocabulary import CLEAR, kind_of
@@ -61,8 +61,10 @@ def leaving_figure(results: Results) -> Figure:
         )
         panel.set_title(results.classes[sex].capitalize())
         panel.xaxis.set_major_locator(MaxNLocator(integer=True))
-        plain, narrow = FuncFormatter(lambda value, _: f"{value:g}"), np.ptp(np.log10(panel.get_ylim())) < 1.2
-        panel.yaxis.set(major_formatter=plain, minor_formatter=plain if narrow else NullFormatter())
+        decades = np.ptp(np.log10(panel.get_ylim()))
+        marked = (1,) if decades > 2.5 else (1, 2, 5) if decades > 0.7 else range(1, 10)
+        panel.yaxis.set(major_locator=LogLocator(subs=marked), minor_formatter=NullFormatter())
+        panel.yaxis.set_major_formatter("{x:g}")
         panel.legend()
     add_key(figure, results.mark.strip())
     return figure
