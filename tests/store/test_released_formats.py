@@ -4,11 +4,15 @@ import tarfile
 
 import arviz
 import h5py
+import numpy as np
 import pytest
 
 import gregaria
-from gregaria.events.workflow.records import read_event_matrix, read_frames
+from gregaria.analyses.joint.posterior import read_posterior
+from gregaria.analyses.joint.sampler.chain import Chain
+from gregaria.events.workflow.records import read_event_matrix, read_frames, read_timeline
 from gregaria.inference.chains import EPSILON, PARAMETERS
+from gregaria.jobs.ledger import all_receipts, altered_files
 from gregaria.jobs.superseding import supersede_outdated
 from gregaria.plan import Plan, load_study
 from gregaria.store import FolderStore
@@ -95,3 +99,39 @@ def test_a_posterior_of_a_later_format_is_refused(stored_study):
         file["posterior"].attrs["format_version"] = [1000]
     with pytest.raises(gregaria.GregariaError, match=r"calm6.nc is in format 1000.*Upgrade"):
         gregaria.load(stored_study).posteriors.keys()
+
+
+@pytest.fixture
+def joint_study(tmp_path):
+    """A study with the joint model, a network and receipts, less most of its work."""
+    with tarfile.open(SAMPLES / "joint_study.tar.xz") as files:
+        files.extractall(tmp_path)
+    return tmp_path / "results"
+
+
+def test_a_joint_posterior_opens_and_agrees_with_its_table(joint_study):
+    results, posterior = gregaria.load(joint_study), read_posterior(*at(joint_study / "joint/posterior.nc"))
+    assert posterior.treatments == ["calm6", "plain6", "fierce6"] and posterior.knees["a_mm"] == 0.3
+    assert results.joint.posterior["j_m"].shape == (2, 20, 3)
+    change = posterior.line_at({"aggression": 3}) - posterior.line_at({"aggression": 1})
+    estimates = results.tables["effects"].query("term == 'aggression'").set_index("quantity")["estimate"]
+    assert np.median(change, axis=(0, 1)) == pytest.approx(estimates[posterior.parameters], abs=1e-3)
+
+
+def test_the_joint_models_work_and_an_importance_chain_open(joint_study):
+    work, fit = joint_study / "chains/_joint", joint_study / "chains/calm6"
+    chain, thinned = Chain.restored(record_at(work / "chain-0.h5")), record_at(work / "thinned-2.h5")
+    assert thinned["positions"][0, :10].tolist() == chain.positions[1::2].tolist()
+    assert record_at(work / "refined-0.h5")["mixing"].shape == (128, 64)
+    tolerance, sampled = (record_at(*fit.glob(name)) for name in ("tolerance-*/result.h5", "sampling-*/*.h5"))
+    posterior = posterior_at(joint_study / "posterior/calm6.nc")
+    assert tolerance["hold"] > 0 and tolerance["epsilon"] == posterior.fit.epsilon
+    assert sampled["draws"][10:, PARAMETERS].tolist() == posterior.draws["j_m"][0].tolist()
+
+
+def test_receipts_and_a_timeline_open(joint_study):
+    store = FolderStore(joint_study)
+    receipt = all_receipts(store)["joint_posterior"]
+    assert "joint/posterior.nc" in receipt.files and not altered_files(store, receipt)
+    timeline, individuals = read_timeline(store, "events/timeline.h5")
+    assert timeline.events.shape == (400, 20) and "m01" in individuals
