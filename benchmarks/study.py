@@ -76,32 +76,21 @@ def describe(results, data):
     print(f"The 95% intervals hold {held.sum()} of {len(held)} true values.")
 
 
-def estimates(posterior, epsilon):
-    """Each mean and the mfHigh weight among the draws within ε, with its Monte Carlo error and the SD."""
-    within, draws = posterior.accepted["distance"] <= epsilon, posterior.draws
-    for name, values in (draws | {"mfHigh": 1.0 * (draws["a_mf"] > draws["a_fm"])}).items():
-        mean = values[within].mean()
-        yield name, mean, monte_carlo_error((values - mean) * within / within.mean()), values.std()
+def estimates(posterior):
+    """Each mean and the mfHigh weight, with its Monte Carlo error."""
+    draws = posterior.draws
+    features = draws | {"mfHigh": 1.0 * (draws["a_mf"] > draws["a_fm"])}
+    return np.array([(values.mean(), monte_carlo_error(values)) for values in features.values()]).T
 
 
 def compare_seeds(first, second):
-    """A seed also moves ε, and so the target. The draws within the lesser ε have a target in common."""
-    scores, moved = [], []
+    scores = []
     for path in sorted((first / "posterior").glob("*.nc")):
-        runs = [posterior_at(results / "posterior" / path.name) for results in (first, second)]
-        moved.append(abs(runs[0].fit.epsilon / runs[1].fit.epsilon - 1))
-        for tolerance, epsilon in {"own": np.inf, "common": min(run.fit.epsilon for run in runs)}.items():
-            for (name, a, a_error, sd), (_, b, b_error, _) in zip(
-                *(estimates(run, epsilon) for run in runs), strict=True
-            ):
-                scores.append(
-                    (tolerance, path.stem, name, (a - b) / np.hypot(a_error, b_error), (a - b) / sd)
-                )
-    print(f"The seed moves ε by at most {max(moved):.1%}")
-    table = pd.DataFrame(scores, columns=["ε", "treatment", "feature", "z", "in SDs"]).dropna()
-    for tolerance, rows in table.groupby("ε"):
-        print(f"Between the seeds, at their {tolerance} ε, z has SD {rows['z'].std():.2f} over {len(rows)}:")
-        print(rows.loc[rows["z"].abs().nlargest(4).index].round(2).to_string(index=False))
+        (a, a_error), (b, b_error) = (
+            estimates(posterior_at(results / "posterior" / path.name)) for results in (first, second)
+        )
+        scores.extend((a - b) / np.hypot(a_error, b_error))
+    print(f"Between the seeds, z has SD {np.nanstd(scores):.2f} and reaches {np.nanmax(np.abs(scores)):.1f}")
 
 
 def main():

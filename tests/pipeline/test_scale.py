@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from gregaria.inference.fit.fitting import ANNEALING, SAMPLING
+from gregaria.inference.fit.fitting import ANNEALING, SAMPLING, TOLERANCE
 from gregaria.inference.fit.phases import tuned
 from tests.conftest import ROOT
 from tests.fits import fitting_of, problem_of
@@ -47,11 +47,12 @@ def test_the_papers_scale_is_the_sd_over_the_census(study):
     assert fitting.scale["mAv"] == pytest.approx(means.std()) and fitting.arena.covariance_offset > 2.2
 
 
-def test_a_seed_changes_the_chains_but_not_the_annealing(study):
+def test_a_seed_changes_the_chains_but_not_their_target(study):
     one, other = (fitting_of(study(seed=seed), "calm6") for seed in (1, 2))
-    assert one.stage_name(ANNEALING) == other.stage_name(ANNEALING)
+    for stage in (ANNEALING, TOLERANCE):
+        assert one.stage_name(stage) == other.stage_name(stage)
+        assert problem_of(one).key(stage, 0) == problem_of(other).key(stage, 0)
     assert one.stage_name(SAMPLING) != other.stage_name(SAMPLING)
-    assert problem_of(one).key(ANNEALING, 0) == problem_of(other).key(ANNEALING, 0)
     assert problem_of(one).key(SAMPLING, 0) != problem_of(other).key(SAMPLING, 0)
 
 

@@ -36,9 +36,9 @@ class Problem:
         return Problem(fitting, self.store, self.timer)
 
     def key(self, *purpose: str | int) -> np.uint64:
-        if purpose[0] in UNSEEDED:
-            return key_of(0, *purpose)
         restart = [self.fitting.restart] if self.fitting.restart else []
+        if purpose[0] in UNSEEDED:
+            return key_of(0, *restart, *purpose)
         return key_of(self.fitting.seed, self.fitting.treatment, *restart, *purpose)
 
     def simulate(self, theta: np.ndarray, keys: np.ndarray) -> np.ndarray:
