@@ -34,7 +34,7 @@ def write_other_arenas(folder):
     random, census, treatments, truths = np.random.default_rng(0), [], [], []
     for number in range(10):
         males, females, patches, samples = random.integers([4, 4, 3, 10], [15, 15, 7, 25])
-        truth = random.normal([0, 0, -1.5, -1.5, 2.5, -1, 1.5], [0.5, 0.5, 1, 1, 1, 0.7, 0.7])
+        truth = random.normal([0, 0, -1.5, -2, 2, -1.2, 1], [0.5, 0.5, 1, 0.3, 0.3, 0.2, 0.2])
         [counts] = yardstick.censuses(truth[None], males, females, patches, samples, number)
         census += [(f"N{number}", s + 1, p + 1, *counts[s, :, p]) for s, p in np.ndindex(samples, patches)]
         treatments.append((f"N{number}", males, females, patches))

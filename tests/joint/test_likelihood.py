@@ -90,13 +90,20 @@ def test_the_check_passes_a_good_likelihood_and_fails_a_tilted_or_overconfident_
     assert overconfident.coverage < 0.88 and "joint.budget" in " ".join(overconfident.doubts)
 
 
-def test_a_likelihood_that_fails_its_check_is_trained_further_within_the_budget(censored, monkeypatch):
-    monkeypatch.setattr("gregaria.analyses.joint.standing.MOST_BIAS", -1)
+def test_a_likelihood_that_fails_its_check_is_trained_further_and_the_best_is_kept(censored, monkeypatch):
+    biases = iter([3.0, 1.0, 2.0, 1.0])
+    monkeypatch.setattr(
+        "gregaria.analyses.joint.fitting.calibrate", lambda *_: (np.array([next(biases)]), np.array([0.95]))
+    )
     effort = Effort(simulations=10_000, budget=35_000, chains=2, draws=20, most_thinning=1)
     joint = JointFit(censored.problem, effort, 0)
     found = joint.checked()
-    assert found.posterior.standing.simulations == 30_000 and not found.posterior.trusted
-    assert not np.array_equal(found.likelihood.arrays["mixing"], joint.learned(1)[0].arrays["mixing"])
+    assert found.posterior.standing.simulations == 30_000 and not found.posterior.standing.calibrated
+    kept = [
+        np.array_equal(found.likelihood.arrays["mixing"], joint.learned(n)[0].arrays["mixing"])
+        for n in range(3)
+    ]
+    assert kept == [False, True, False]
 
 
 @pytest.mark.parametrize("slow", [False, True])

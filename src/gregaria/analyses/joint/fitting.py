@@ -119,25 +119,25 @@ class JointFit:
         )
 
     def checked(self, unless_it_misfits: bool = False) -> Checked:
-        """The posterior, on a likelihood that passes its check or has had all of the budget.
+        """The posterior, on a likelihood that passes its check, or else on the best that the budget bought.
 
         With `unless_it_misfits`, a model that fails its predictive checks at the first look is left there.
         """
-        attempts = max(self.effort.budget // self.effort.simulations, 1)
+        attempts, faults = max(self.effort.budget // self.effort.simulations, 1), {}
         for attempt in range(attempts):
-            random, (likelihood, _) = self.random("checks", attempt), self.learned(attempt)
-            chains = [self.chain(index, attempt) for index in range(self.effort.chains)]
-            found = check(self.problem, likelihood, posterior_of(self.problem, chains), random)
+            posterior = posterior_of(self.problem, self._chains(attempt))
+            found = check(self.problem, self.learned(attempt)[0], posterior, self.random("checks", attempt))
             if unless_it_misfits and found.posterior.standing.misfits:
                 found = found._replace(posterior=judged(found.posterior))
                 break
-            if not found.posterior.standing.calibrated and attempt < attempts - 1:
-                continue  # Long chains would be wasted on this likelihood.
-            lengthen = partial(self._lengthened, attempt, self._target(attempt, random), random)
-            posterior = converge(self.problem, chains, lengthen, self.effort.most_thinning)
-            found = check(self.problem, likelihood, posterior, random)
+            # Long chains would be wasted on a likelihood that fails.
             if found.posterior.standing.calibrated:
-                break
+                found = self._converged(attempt)
+                if found.posterior.standing.calibrated:
+                    break
+            faults[attempt] = found.posterior.standing.fault
+        else:
+            found = self._converged(min(faults, key=faults.__getitem__))
         standing = replace(
             found.posterior.standing,
             law=self.problem.process.law.origin,
@@ -147,6 +147,15 @@ class JointFit:
 
     def random(self, *purpose: str | int) -> np.random.Generator:
         return np.random.default_rng(key_of(self.seed, "joint", *purpose))
+
+    def _chains(self, attempt: int) -> list[Chain]:
+        return [self.chain(index, attempt) for index in range(self.effort.chains)]
+
+    def _converged(self, attempt: int) -> Checked:
+        random = self.random("converging", attempt)
+        lengthen = partial(self._lengthened, attempt, self._target(attempt, random), random)
+        posterior = converge(self.problem, self._chains(attempt), lengthen, self.effort.most_thinning)
+        return check(self.problem, self.learned(attempt)[0], posterior, random)
 
     def _kept(self, step: str, compute: Callable[[np.random.Generator], Arrays], **facts: int) -> Arrays:
         name = f"{self.folder}/{step}.h5"

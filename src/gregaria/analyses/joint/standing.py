@@ -40,6 +40,12 @@ class Standing:
         return self.bias <= MOST_BIAS and self.coverage >= LEAST_COVERAGE
 
     @property
+    def fault(self) -> float:
+        """The likelihood's worse error, as a multiple of its limit."""
+        errors = self.bias / MOST_BIAS, (0.95 - self.coverage) / (0.95 - LEAST_COVERAGE)
+        return math.inf if any(map(math.isnan, errors)) else max(errors)
+
+    @property
     def doubts(self) -> list[str]:
         """Each reason not to rely on the numbers, as a clause with its remedy."""
         unconverged = (
