@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from gregaria.lanes.arrays import copy
 from gregaria.lanes.compiling import compiled
 
 # A state is a row of these, then the parameters, then the statistics with which they were accepted.
@@ -61,10 +62,3 @@ def accept(state: np.ndarray, distance: float, theta: np.ndarray, statistics: np
     state[DISTANCE] = distance
     copy(theta, state[PARAMETERS:])
     copy(statistics, state[PARAMETERS + len(theta) :])
-
-
-@compiled(_nrt=False)
-def copy(source: np.ndarray, destination: np.ndarray) -> None:
-    """numba takes seconds to compile an assignment to a slice."""
-    for index in range(len(source)):
-        destination[index] = source[index]

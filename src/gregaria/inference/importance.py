@@ -11,18 +11,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gregaria.inference.chains import (
-    EPSILON,
-    HELD_UNTIL,
-    ITERATION,
-    PARAMETERS,
-    SIMULATIONS,
-    Chains,
-    accept,
-    copy,
-)
+from gregaria.inference.chains import EPSILON, HELD_UNTIL, ITERATION, PARAMETERS, SIMULATIONS, Chains, accept
 from gregaria.inference.guide import Guide, density, draw
 from gregaria.inference.target import distance, simulate
+from gregaria.lanes.arrays import copy
 from gregaria.lanes.compiling import compiled
 from gregaria.lanes.keys import subkey, uniform
 from gregaria.lanes.program import WIDTH

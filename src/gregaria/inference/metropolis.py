@@ -20,10 +20,10 @@ from gregaria.inference.chains import (
     SIMULATIONS,
     Chains,
     accept,
-    copy,
 )
 from gregaria.inference.mixture import displace
 from gregaria.inference.target import Target, distance, draw_from_prior, simulate, within_prior
+from gregaria.lanes.arrays import copy
 from gregaria.lanes.compiling import compiled
 from gregaria.lanes.keys import fill_normal, subkey, uniform
 from gregaria.lanes.program import WIDTH

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gregaria.analyses.joint.sampler.density import Hierarchy, log_density
+from gregaria.lanes.arrays import copy
 from gregaria.lanes.compiling import compiled
 from gregaria.lanes.keys import fill_normal, subkey, uniform
 from gregaria.likelihood.surface import Surface
@@ -48,13 +49,6 @@ def _dot(first: np.ndarray, second: np.ndarray) -> float:
     return total
 
 
-@compiled
-def _copy(out: np.ndarray, values: np.ndarray) -> None:
-    """numba takes seconds to compile an assignment to a slice."""
-    for index in range(len(out)):
-        out[index] = values[index]
-
-
 @compiled(uses=Surface)
 def transition(
     model: Hierarchy,
@@ -83,8 +77,8 @@ def transition(
     fill_normal(subkey(key, 0), momenta)
     start = log_density(model, surface, position, gradient) - 0.5 * _dot(momenta, momenta)
     for side in range(2):
-        _copy(ends[side, _POSITION], position)
-        _copy(ends[side, _MOMENTUM], momenta)
+        copy(position, ends[side, _POSITION])
+        copy(momenta, ends[side, _MOMENTUM])
         _force(metric, gradient, ends[side, _FORCE])
     log_weight, accepted, steps, diverged = 0.0, 0.0, 0, False
     for doubling in range(most_doublings):
@@ -107,13 +101,13 @@ def transition(
             accepted += math.exp(min(gain, 0.0))
             new_log_weight = np.logaddexp(new_log_weight, gain)
             if uniform(subkey(key, 2), steps) < math.exp(gain - new_log_weight):
-                _copy(candidate, here)
+                copy(here, candidate)
             # The subtrees of 2, 4, 8... leaves that begin at this leaf are noted, and those that end here
             # tested.
             for height in range(doubling):
                 if leaf % (2 << height) == 0:
-                    _copy(first_momenta[height], momentum)
-                    _copy(sums_before[height], new_momenta)
+                    copy(momentum, first_momenta[height])
+                    copy(new_momenta, sums_before[height])
             _add(new_momenta, momentum, 1.0)
             for height in range(doubling):
                 if (leaf + 1) % (2 << height) == 0:
@@ -124,7 +118,7 @@ def transition(
         if diverged or turned:
             break
         if uniform(subkey(key, 3), doubling) < math.exp(new_log_weight - log_weight):
-            _copy(position, candidate)
+            copy(candidate, position)
         log_weight = np.logaddexp(log_weight, new_log_weight)
         _add(momenta, new_momenta, 1.0)
         if min(_dot(ends[0, _MOMENTUM], momenta), _dot(ends[1, _MOMENTUM], momenta)) <= 0:
@@ -144,4 +138,4 @@ def jump(model: Hierarchy, surface: Surface, position: np.ndarray, jumps: np.nda
         proposed = log_density(model, surface, proposal, slope)
         if math.log(uniform(key, attempt)) < proposed - level:
             level = proposed
-            _copy(position, proposal)
+            copy(proposal, position)
