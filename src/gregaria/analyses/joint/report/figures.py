@@ -24,6 +24,7 @@ def effects_figure(results: Results, rows: pd.DataFrame) -> Figure:
         some = some.sort_values("term", kind="stable")
         scale, places = 100 if kind == "on_patch" else 1, np.arange(len(some))
         colours = np.where(some["evidence"] == CLEAR, VERMILION, GREY).tolist()
+        panel.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))  # More labels would overlap.
         panel.axvline(0, color="black", linewidth=0.5)
         panel.hlines(places, scale * some["lower"], scale * some["upper"], colours)
         panel.scatter(scale * some["estimate"], places, 10, colours, zorder=3)
