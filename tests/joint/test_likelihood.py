@@ -10,8 +10,9 @@ from functools import partial
 import numpy as np
 import pytest
 
-from gregaria.analyses.joint.fitting import JointFit, check
-from gregaria.analyses.joint.learning import Aim
+from gregaria.analyses.joint.checking import check
+from gregaria.analyses.joint.fitting import JointFit
+from gregaria.analyses.joint.learning import Aim, centre_on
 from gregaria.analyses.joint.settings import Effort
 from gregaria.likelihood import features
 from gregaria.likelihood.learned import Likelihood
@@ -50,11 +51,14 @@ def test_two_sexes_with_lone_animals_unrecorded(censored):
     assert_exact(censored, partial(ExactArena(4, 3, 3).log_likelihood, min_group_size=2))
 
 
-def test_slow_scans():
+@pytest.fixture(scope="module")
+def slow():
     design = problem([blank("one", 2, 2, 2, 40)], priors=MILD | {"log_pace": (0, 3)}, fit_pace=True)
-    assert_exact(
-        fit(design, [*TRUTH, np.log(3)]), partial(exact_transitions.log_likelihood, males=2, females=2)
-    )
+    return fit(design, [*TRUTH, np.log(3)])
+
+
+def test_slow_scans(slow):
+    assert_exact(slow, partial(exact_transitions.log_likelihood, males=2, females=2))
 
 
 def test_one_sex_on_unequal_patches():
@@ -90,26 +94,51 @@ def test_the_check_passes_a_good_likelihood_and_fails_a_tilted_or_overconfident_
     assert overconfident.coverage < 0.88 and "joint.budget" in " ".join(overconfident.doubts)
 
 
-def test_a_likelihood_that_fails_its_check_is_trained_further_and_the_best_is_kept(censored, monkeypatch):
-    biases = iter([3.0, 1.0, 2.0, 1.0])
+@pytest.mark.parametrize("case", ["censored", "slow"])
+def test_centring_removes_a_bias_that_only_a_hundred_arenas_would_show(case, request):
+    """Each arena is tilted by 0.06 SD, so 100 would be off by 0.6 of their pooled SD. The mean score is
+    measured to 0.004 SD."""
+    found, random = request.getfixturevalue(case), np.random.default_rng(0)
+    process, (series,) = found.problem.process, found.problem.scans.series
+    likelihood = Likelihood.restored(process, [series.shape], found.likelihood.arrays)
+    theta = random.choice(np.concatenate(found.posterior.theta)[:, 0], 60_000)
+    replicas = series.replicas(process, theta, random)
+    step = 0.01 * np.eye(theta.shape[1])[0]
+    slopes = (
+        likelihood.basis(series.shape, theta + step) - likelihood.basis(series.shape, theta - step)
+    ) / 0.02
+
+    def mean_score():
+        scores = np.vecdot(slopes, likelihood.weights(series.shape, replicas, series.adjacent))
+        return scores.mean() / scores.std(), scores.std()
+
+    basis = likelihood.basis(series.shape, theta)
+    tilt = np.linalg.lstsq(basis - basis.mean(axis=0), theta[:, 0], rcond=1e-4)[0]
+    before, spread = mean_score()
+    likelihood.offsets[:] = (before - 0.06) * spread * tilt / len(series.counts)
+    assert mean_score()[0] > 0.05
+    centre_on(np.concatenate(found.posterior.theta), likelihood, Aim(found.problem), 1200, random)
+    assert abs(mean_score()[0]) < 0.025
+
+
+def test_a_likelihood_that_fails_its_check_is_centred_then_trained_and_the_best_kept(censored, monkeypatch):
+    biases = iter([3.0, 2.0, 1.0, 2.0, 1.0])
     monkeypatch.setattr(
-        "gregaria.analyses.joint.fitting.calibrate", lambda *_: (np.array([next(biases)]), np.array([0.95]))
+        "gregaria.analyses.joint.checking.calibrate", lambda *_: (np.array([next(biases)]), np.array([0.95]))
     )
-    effort = Effort(simulations=10_000, budget=35_000, chains=2, draws=20, most_thinning=1)
+    effort = Effort(simulations=10_000, budget=25_000, chains=2, draws=20, most_thinning=1)
     joint = JointFit(censored.problem, effort, 0)
     found = joint.checked()
-    assert found.posterior.standing.simulations == 30_000 and not found.posterior.standing.calibrated
-    kept = [
-        np.array_equal(found.likelihood.arrays["mixing"], joint.learned(n)[0].arrays["mixing"])
-        for n in range(3)
-    ]
-    assert kept == [False, True, False]
+    assert found.posterior.standing.simulations == 14_800 and not found.posterior.standing.calibrated
+    tried = [joint.learned(attempt)[0].arrays for attempt in range(4)]
+    for name, same in {"offsets": [False, False, True, False], "mixing": [True, True, True, False]}.items():
+        assert [np.array_equal(found.likelihood.arrays[name], arrays[name]) for arrays in tried] == same
 
 
-@pytest.mark.parametrize("slow", [False, True])
-def test_scans_that_count_as_independent_are_so_in_training_though_animals_barely_move(slow):
+@pytest.mark.parametrize("is_slow", [False, True])
+def test_scans_that_count_as_independent_are_so_in_training_though_animals_barely_move(is_slow):
     """Each correlation is over 2,000 pairs or more, so 0.15 is over six standard errors."""
-    design = problem([blank("one", 6, 6, 4, 12)], moves_per_sample=20 if slow else 200)
+    design = problem([blank("one", 6, 6, 4, 12)], moves_per_sample=20 if is_slow else 200)
     with_gaps = Scans([replace(design.scans.series[0], adjacent=np.arange(12) % 3 > 0)])
     frozen_females = np.array([0, -9, -9, 0, 0, 0, 0.0])
 
@@ -121,7 +150,7 @@ def test_scans_that_count_as_independent_are_so_in_training_though_animals_barel
     follows = np.concatenate([batch.adjacent[:, 1:] for batch in made])
     before, after = females[:, :-1], females[:, 1:]
     assert abs(np.corrcoef(before[~follows], after[~follows])[0, 1]) < 0.15
-    assert follows.any() == slow and (before[follows] == after[follows]).sum() >= 0.95 * follows.sum()
+    assert follows.any() == is_slow and (before[follows] == after[follows]).sum() >= 0.95 * follows.sum()
 
 
 def test_training_never_loses_sight_of_the_whole_prior():

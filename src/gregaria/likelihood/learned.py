@@ -49,12 +49,18 @@ class Likelihood:
         self._mixing = (0.02 * random.standard_normal((features.FEATURES, BASIS))).astype(np.float32)
         self._network = Network([len(self.bounds.T), *[BASIS] * (_HIDDEN_LAYERS + 1)], random, smooth=True)
         self._frame = np.vstack([self.bounds.mean(axis=0), np.diag(2 / np.ptp(self.bounds, axis=0))])
+        self.offsets = np.zeros((len(shapes), 2, BASIS), np.float32)  # of each kind of scan; see centring.py
 
     @property
     def arrays(self) -> dict[str, np.ndarray]:
         """All that was learned."""
         layers = {f"layer_{depth}": layer for depth, layer in enumerate(self._network.layers)}
-        return {"rows": self._rows, "mixing": self._mixing, "frame": self._frame, **layers}
+        return layers | {
+            "rows": self._rows,
+            "mixing": self._mixing,
+            "frame": self._frame,
+            "offsets": self.offsets,
+        }
 
     @classmethod
     def restored(cls, source: Source, shapes: Sequence[Shape], arrays: Mapping[str, np.ndarray]) -> Self:
@@ -82,8 +88,19 @@ class Likelihood:
         if counts.size > _COUNTS_AT_ONCE and len(counts) > 1:
             return np.vstack([self.weights(shape, half, adjacent) for half in np.array_split(counts, 2)])
         lengths = np.full(len(counts), counts.shape[1])
-        tokens = self._tokens(Batch(shape, lengths, counts, lengths, np.tile(adjacent, (len(counts), 1))))
-        return (features.embed(self._rows, *tokens)[0] * _PER_FEATURE) @ self._mixing
+        return self.weights_of_batch(
+            Batch(shape, lengths, counts, lengths, np.tile(adjacent, (len(counts), 1)))
+        )
+
+    def weights_of_batch(self, batch: Batch) -> np.ndarray:
+        sums = features.embed(self._rows, *self._tokens(batch))[0] * _PER_FEATURE
+        return sums @ self._mixing - self.scans_by_kind(batch) @ self.offsets[self.shapes.index(batch.shape)]
+
+    def scans_by_kind(self, batch: Batch) -> np.ndarray:
+        """(census, 2): how many scans start afresh, and how many are conditioned on the one before."""
+        counted = np.arange(1, batch.adjacent.shape[1]) < batch.lengths[:, None]
+        following = (batch.adjacent[:, 1:] & counted).sum(axis=1) * self._vocabulary.slow
+        return np.column_stack([batch.lengths - following, following]).astype(np.float32)
 
     def weights_by_scan(self, series: Series) -> np.ndarray:
         """(scan, basis): what each scan adds, given the one before it."""
@@ -129,6 +146,7 @@ class Likelihood:
 
     def train(self, batches: Iterable[Batch], steps: int, vigour: float = 1.0) -> float:
         """Takes a step for each batch, and returns the mean loss over the last tenth of them."""
+        self.offsets[:] = 0  # They mended errors that training now changes.
         matrices = [RotatedAdam(matrix) for matrix in (*self._network.layers, self._mixing)]
         rows, row_slopes, losses = Adam(self._rows), np.zeros_like(self._rows), []
         for step, batch in enumerate(batches, 1):

@@ -5,22 +5,19 @@ interrupted."""
 import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from gregaria.analyses.joint.files import REFINERS, ROUNDS, WORK
-from gregaria.analyses.joint.learning import Aim, scout, target_of, train
-from gregaria.analyses.joint.posterior import JointPosterior
-from gregaria.analyses.joint.predictive import check_predictions
+from gregaria.analyses.joint.checking import Checked, check
+from gregaria.analyses.joint.files import CENTRINGS, REFINERS, ROUNDS, WORK
+from gregaria.analyses.joint.learning import Aim, centre_on, scout, target_of, train
 from gregaria.analyses.joint.problem import Problem
 from gregaria.analyses.joint.sampler.chain import Chain, Target, lengthened, run_chain
 from gregaria.analyses.joint.sampling import converge, judged, posterior_of
 from gregaria.analyses.joint.settings import Effort
 from gregaria.lanes.seeds import key_of
-from gregaria.likelihood.calibration import calibrate
 from gregaria.likelihood.learned import Likelihood
 from gregaria.likelihood.training import BATCH
 from gregaria.store import MemoryStore, Store
@@ -39,21 +36,11 @@ class _Round(NamedTuple):
 
 
 _ROUNDS = (_Round(0.07, 0.1, 6), _Round(0.1, 0.2, 30), _Round(0.13, 0.35, 60), _Round(0.2, 0.35, 60))
-_SHARP, _FIRST_SHARP_ROUND = (
-    0.5,
-    3,
-)  # Late rounds also aim at this power, which lets units differ as much as they do.
+# Late rounds also aim at this power, which lets units differ as much as they do.
+_SHARP, _FIRST_SHARP_ROUND = 0.5, 3
 _REFINING_VIGOUR, _FURTHER_VIGOUR = 0.3, 0.5
-_REPLICAS, _FEWEST_REPLICAS, _MOST_REPLICA_BYTES = 1000, 400, 300_000_000
+_CENTRING_PER_SCAN, _LEAST_CENTRING = 100, 0.1
 _SCOUTING, _SCOUTED_VALUES, _LANDMARKS = 100, 5000, 2000
-
-
-class Checked(NamedTuple):
-    problem: Problem
-    posterior: JointPosterior
-    checks: pd.DataFrame
-    group_sizes: pd.DataFrame
-    likelihood: Likelihood
 
 
 @dataclass(frozen=True)
@@ -94,19 +81,26 @@ class JointFit:
         return self._kept(f"refined-{part}", refine)
 
     def learned(self, attempt: int = 0) -> tuple[Likelihood, Aim]:
-        """Each attempt after the first trains as much again, aiming at the posterior of the one before."""
+        """Each attempt after the first mends the one before, where that put the posterior: by centring its
+        scores, and if that is not enough, by training as much again."""
         if attempt == 0:
             parts = [self.refined(part) for part in range(REFINERS)]
             average = {name: np.mean([part[name] for part in parts], axis=0) for name in parts[0]}
             return self._likelihood(average), self.explored()[1]
 
-        def train_further(random: np.random.Generator) -> Arrays:
+        def mend(random: np.random.Generator) -> Arrays:
             likelihood, aim = self.learned(attempt - 1)
-            aim = self._aimed(likelihood, aim, ROUNDS, random, sharp=1.0)
-            train(likelihood, aim, self._steps(1), random, _FURTHER_VIGOUR)
+            theta = np.concatenate(posterior_of(self.problem, self._chains(attempt - 1)).theta)
+            steps = self._steps(self._share(attempt))
+            if _trains(attempt):
+                aim = aim.closer(theta, random)
+                train(likelihood, aim, steps, random, _FURTHER_VIGOUR)
+            else:
+                centre_on(theta, likelihood, aim, steps, random)
             return self._packed(likelihood, aim)
 
-        return self._unpacked(self._kept(f"further-{attempt}", train_further))
+        facts = {"draws": self.effort.draws, "chains": self.effort.chains}
+        return self._unpacked(self._kept(f"mended-{attempt}", mend, **facts))
 
     def chain(self, index: int, attempt: int = 0) -> Chain:
         draws = self.effort.draws
@@ -114,8 +108,9 @@ class JointFit:
         def run(random: np.random.Generator) -> Arrays:
             return run_chain(self._target(attempt, random), max(draws // 2, 40), draws, random).arrays
 
+        facts = {"draws": draws} | ({"chains": self.effort.chains} if attempt else {})
         return Chain.restored(
-            self._kept(f"chain-{index}" + f"-after-{attempt}" * bool(attempt), run, draws=draws)
+            self._kept(f"chain-{index}" + f"-after-{attempt}" * bool(attempt), run, **facts)
         )
 
     def checked(self, unless_it_misfits: bool = False) -> Checked:
@@ -123,25 +118,29 @@ class JointFit:
 
         With `unless_it_misfits`, a model that fails its predictive checks at the first look is left there.
         """
-        attempts, faults = max(self.effort.budget // self.effort.simulations, 1), {}
-        for attempt in range(attempts):
+        converged, faults, attempt = cache(self._converged), {}, 0
+        while True:
             posterior = posterior_of(self.problem, self._chains(attempt))
             found = check(self.problem, self.learned(attempt)[0], posterior, self.random("checks", attempt))
             if unless_it_misfits and found.posterior.standing.misfits:
                 found = found._replace(posterior=judged(found.posterior))
                 break
             # Long chains would be wasted on a likelihood that fails.
-            if found.posterior.standing.calibrated:
-                found = self._converged(attempt)
-                if found.posterior.standing.calibrated:
-                    break
+            if (
+                found.posterior.standing.calibrated
+                and (found := converged(attempt)).posterior.standing.calibrated
+            ):
+                break
             faults[attempt] = found.posterior.standing.fault
-        else:
-            found = self._converged(min(faults, key=faults.__getitem__))
+            if self._simulations(attempt + 1) > self.effort.budget:
+                attempt = min(faults, key=faults.__getitem__)
+                found = converged(attempt)
+                break
+            attempt += 1
         standing = replace(
             found.posterior.standing,
             law=self.problem.process.law.origin,
-            simulations=(attempt + 1) * self.effort.simulations,
+            simulations=self._simulations(attempt),
         )
         return found._replace(posterior=replace(found.posterior, standing=standing))
 
@@ -194,17 +193,19 @@ class JointFit:
     def _steps(self, share: float) -> int:
         return max(round(share * self.effort.simulations / BATCH), 2)
 
-    def _aimed(
-        self,
-        likelihood: Likelihood,
-        aim: Aim,
-        rounds: int,
-        random: np.random.Generator,
-        sharp: float = _SHARP,
-    ) -> Aim:
+    def _share(self, attempt: int) -> float:
+        """Its simulations, over those of the first."""
+        wanted = _CENTRING_PER_SCAN * self.problem.scans.size / self.effort.simulations
+        return 1.0 if _trains(attempt) else float(np.clip(wanted, _LEAST_CENTRING, 1))
+
+    def _simulations(self, attempt: int) -> int:
+        """With those of the attempts before it."""
+        return round(self.effort.simulations * sum(map(self._share, range(attempt + 1))))
+
+    def _aimed(self, likelihood: Likelihood, aim: Aim, rounds: int, random: np.random.Generator) -> Aim:
         _, power, scans = _ROUNDS[rounds - 1]
         tempered = min(power, scans / self.problem.scans.size)
-        powers = [tempered, sharp if rounds >= _FIRST_SHARP_ROUND else tempered]
+        powers = [tempered, _SHARP if rounds >= _FIRST_SHARP_ROUND else tempered]
         # Many units give many values to aim at from few draws.
         enough = np.clip(_SCOUTED_VALUES // self.problem.design.size, _SCOUTING // 2, _SCOUTING)
         iterations = int(np.clip(self._steps(0.02), 10, enough))
@@ -227,24 +228,5 @@ class JointFit:
         return self._likelihood(arrays), Aim(self.problem, tuple(arrays["aim"]))
 
 
-def check(
-    problem: Problem, likelihood: Likelihood, posterior: JointPosterior, random: np.random.Generator
-) -> Checked:
-    """Simulates the whole study again from many draws, to test both the likelihood and the model."""
-    total = posterior.diverged.size
-    room = _MOST_REPLICA_BYTES // sum(series.counts.size for series in problem.scans.series)
-    thinned = slice(None, None, -(-total // int(np.clip(room, _FEWEST_REPLICAS, _REPLICAS))))
-    theta = posterior.theta.reshape(total, *posterior.theta.shape[2:])[thinned]
-    estimates = np.hstack([posterior.mean.reshape(total, -1), posterior.effects.reshape(total, -1)])[thinned]
-    replicas = [
-        series.replicas(problem.process, theta[:, series.unit], random) for series in problem.scans.series
-    ]
-    bias, coverage = calibrate(likelihood, problem.scans, theta, replicas, estimates, random)
-    checks, group_sizes = check_predictions(problem.scans, replicas)
-    standing = replace(
-        posterior.standing,
-        bias=float(np.abs(bias).max()),
-        coverage=float(coverage.min()),
-        misfits=checks["check"][checks["fails"]].tolist(),
-    )
-    return Checked(problem, replace(posterior, standing=standing), checks, group_sizes, likelihood)
+def _trains(attempt: int) -> bool:
+    return attempt % (CENTRINGS + 1) == 0

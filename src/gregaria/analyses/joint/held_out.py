@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from gregaria.analyses.joint.fitting import Checked
+from gregaria.analyses.joint.checking import Checked
 from gregaria.likelihood.learned import Likelihood
 from gregaria.likelihood.process import Shape
 from gregaria.likelihood.scale import Scale

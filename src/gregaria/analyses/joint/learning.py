@@ -9,11 +9,13 @@ from gregaria.analyses.joint.problem import Problem
 from gregaria.analyses.joint.sampler.chain import Target, run_chain
 from gregaria.analyses.joint.sampler.density import unpack
 from gregaria.analyses.joint.sampler.landmarks import landmarks
+from gregaria.likelihood.centring import centre
 from gregaria.likelihood.learned import Likelihood
 from gregaria.likelihood.process import Shape
 from gregaria.likelihood.training import batches
 
 _SCOUTS = 4
+_DRAWS_FOR_STEPS = 500
 _NEWEST = 0.8  # The rest of a round's simulations go where earlier rounds' did, lest the network forget.
 # A network that no longer sees the rest of the prior invents modes there, which the chains then find.
 _ANYWHERE = 0.1
@@ -41,12 +43,33 @@ class Aim:
             theta[rows] = near + _BLUR * random.exponential(size=(len(rows), 1)) * (to - away)
         return scale.natural(np.clip(theta, low, high))
 
+    def closer(self, posterior: np.ndarray, random: np.random.Generator) -> "Aim":
+        """The latest aim, with a posterior's draws for its sharper half."""
+        latest = self.draws[-1].copy()
+        half = len(latest) // 2
+        latest[half:] = self.problem.process.scale.scaled(random.choice(posterior, half))
+        return Aim(self.problem, (*self.draws, latest))
+
 
 def train(
     likelihood: Likelihood, aim: Aim, steps: int, random: np.random.Generator, vigour: float = 1.0
 ) -> float:
     problem = aim.problem
     return likelihood.train(batches(problem.process, problem.scans, aim, steps, random), steps, vigour)
+
+
+def centre_on(
+    posterior: np.ndarray, likelihood: Likelihood, aim: Aim, steps: int, random: np.random.Generator
+) -> None:
+    """`posterior` is theta over (draw, unit, parameter)."""
+    process, scans = aim.problem.process, aim.problem.scans
+
+    def propose(shape: Shape, count: int, random: np.random.Generator) -> np.ndarray:
+        units = [series.unit for series in scans.of_shape(shape)]
+        return posterior[random.integers(len(posterior), size=count), random.choice(units, count)]
+
+    simulated = batches(process, scans, propose, steps, random)
+    centre(likelihood, simulated, random.choice(posterior, _DRAWS_FOR_STEPS), aim, random)
 
 
 def target_of(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from gregaria.analyses.joint.brief import ALGORITHM, Brief
-from gregaria.analyses.joint.files import DRAWS, POSTERIOR, REFINERS, ROUNDS, TABLES, WORK
+from gregaria.analyses.joint.files import CENTRINGS, DRAWS, POSTERIOR, REFINERS, ROUNDS, TABLES, WORK
 from gregaria.analyses.joint.settings import Effort, JointSettings
 from gregaria.analyses.posteriors.fittings import fittings_of
 from gregaria.errors import GregariaError
@@ -55,8 +55,9 @@ class JointModel(Analysis[JointSettings]):
                 makes=[out],
                 **_terms(sampling, 64 * effort.draws * units),
             )
-        attempts, all_chains = max(effort.budget // effort.simulations, 1), effort.chains * sampling
-        longest = 2 * (attempts * (learning + all_chains) + effort.most_thinning * all_chains)  # for two laws
+        trainings, all_chains = max(effort.budget / effort.simulations, 1), effort.chains * sampling
+        mending = trainings * (learning + (CENTRINGS + 1) * all_chains)
+        longest = 2 * (mending + effort.most_thinning * all_chains)  # for two laws
         stored = 32 * effort.chains * effort.draws * len(brief.treatments)
         yield self.job(
             "joint_posterior",

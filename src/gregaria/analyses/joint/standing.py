@@ -19,6 +19,7 @@ class Standing:
 
     law: str = ""
     simulations: int = 0  # that the likelihood was trained on
+    centred: bool = False  # was its mean score then removed?
     rhat: float = math.nan
     ess_bulk: float = math.nan
     ess_tail: float = math.nan

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from gregaria.analyses.joint.fitting import Checked
+from gregaria.analyses.joint.checking import Checked
 from gregaria.analyses.joint.held_out import against_best
 from gregaria.analyses.joint.posterior import JointPosterior
 from gregaria.analyses.joint.problem import Problem

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from gregaria.analyses.joint.brief import Brief
-from gregaria.analyses.joint.fitting import Checked, JointFit
+from gregaria.analyses.joint.checking import Checked
+from gregaria.analyses.joint.fitting import JointFit
 from gregaria.analyses.joint.posterior import JointPosterior, read_posterior, write_posterior
 from gregaria.analyses.joint.predictive import check_predictions
 from gregaria.analyses.joint.problem import Problem, problem_of

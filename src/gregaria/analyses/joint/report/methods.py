@@ -84,7 +84,8 @@ def methods(results: Results, problem: Problem) -> list[str]:
             said.append(f"Means are over the study's own levels of {listing(own, None)}.")
     said += [
         "The likelihood was learned by a neural network, by contrastive ratio estimation (Durkan et al. "
-        f"2020), from {standing.simulations:,} simulated censuses.",
+        f"2020), from {standing.simulations:,} simulated censuses"
+        + (", and corrected for its mean score at the fitted values." if standing.centred else "."),
         f"The posterior was sampled by {chains} chains of the No-U-Turn sampler (Hoffman & Gelman 2014), "
         f"each of {draws * standing.thin:,} iterations after warm-up, started from a fit that pooled all "
         f"treatments (largest R-hat {standing.rhat:.3f}; smallest effective sample size "

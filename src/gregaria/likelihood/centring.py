@@ -1,0 +1,53 @@
+"""Removes a learned likelihood's mean score, which is zero for a true one.
+
+Training leaves errors too slight to matter in one arena, but they add up over hundreds. Where the posterior
+lies, the slope of the log-likelihood of simulated censuses should average to nothing. The weights that best
+explain its average are found by least squares, and taken off each scan.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+import numpy as np
+
+from gregaria.likelihood.learned import BASIS, Batch, Likelihood
+from gregaria.likelihood.process import Shape
+from gregaria.likelihood.training import Proposal
+
+_DIRECTIONS = 3  # in which each census's slope is taken
+_STEP = 0.03  # of the difference between two draws
+_VALUES_ELSEWHERE = 2000
+_LIKELY_ERROR = 0.02  # in a scan's log-likelihood; a larger correction could invent a mode
+
+
+def centre(
+    likelihood: Likelihood,
+    simulated: Iterable[Batch],
+    draws: np.ndarray,
+    elsewhere: Proposal,
+    random: np.random.Generator,
+) -> None:
+    """The censuses were simulated at the posterior's `draws`, over (draw, unit, parameter). The correction
+    is kept small over the values that `elsewhere` proposes."""
+    scale, scaled = likelihood.scale, likelihood.scale.scaled(draws)
+    # Slopes count by how far the posterior reaches, so that its loosest directions are not neglected.
+    steps = _STEP * (scaled - random.permutation(scaled)).reshape(-1, scaled.shape[-1])
+    products: dict[Shape, np.ndarray] = defaultdict(lambda: np.zeros((2 * BASIS + 1, 2 * BASIS + 1)))
+    counts: dict[Shape, int] = defaultdict(int)
+    for batch in simulated:
+        step = random.choice(steps, (_DIRECTIONS, len(batch.theta)))
+        ends = scale.natural(scale.scaled(batch.theta) + np.array([step, -step]))
+        basis = likelihood.basis(batch.shape, ends.reshape(-1, ends.shape[-1])).reshape(
+            *ends.shape[:3], BASIS
+        )
+        slopes, kinds = (basis[0] - basis[1]).astype(float), likelihood.scans_by_kind(batch)
+        scores = np.vecdot(slopes, likelihood.weights_of_batch(batch))
+        rows = np.dstack([slopes * kinds[:, :1], slopes * kinds[:, 1:], scores]).reshape(scores.size, -1)
+        products[batch.shape] += rows.T @ rows
+        counts[batch.shape] += len(rows)
+    for shape, product in products.items():
+        noise = product[-1, -1] / counts[shape]
+        spread = np.cov(likelihood.basis(shape, elsewhere(shape, _VALUES_ELSEWHERE, random)).T)
+        penalty = np.kron(np.eye(2), spread) * noise * BASIS / _LIKELY_ERROR**2
+        offsets = np.linalg.lstsq(product[:-1, :-1] + penalty, product[:-1, -1], rcond=1e-12)[0]
+        likelihood.offsets[likelihood.shapes.index(shape)] += offsets.reshape(2, BASIS)
