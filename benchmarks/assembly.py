@@ -17,8 +17,8 @@ from gregaria.patches.kernel import write_kernel
 
 AVX2_PROCESSORS = ("znver2", "znver3", "skylake")
 X86 = "x86_64-unknown-linux-gnu"
-# The last four inner loops, with the lanes that each takes at a time.
-PASSES = {"random numbers": 32, "move": 16, "rates": 32, "times": 32}
+# The inner loops before the last, which only closes a block, with the lanes that each takes at a time.
+PASSES = {"move": 16, "rates": 32}
 
 
 def assembly(cpu, patches=4, wide=False, triple=X86, law="logistic"):
@@ -34,7 +34,7 @@ def cycles(text, cpu):
     """Returns each pass's cycles to move 16 lanes."""
     loops = [body for _, body in re.findall(r"^(\.LBB\w+):\n((?:\t.*\n)+?)\tj\w+\t\1$", text, re.MULTILINE)]
     found = {}
-    for (name, lanes), body in zip(PASSES.items(), loops[-len(PASSES) :], strict=True):
+    for (name, lanes), body in zip(PASSES.items(), loops[-len(PASSES) - 1 : -1], strict=True):
         command = ["llvm-mca", f"-mtriple={X86}", f"-mcpu={cpu}", "-iterations=100"]
         report = subprocess.run(command, input=body, text=True, capture_output=True, check=True).stdout
         found[name] = round(int(re.search(r"Total Cycles: +(\d+)", report)[1]) / 100 * 16 / lanes)

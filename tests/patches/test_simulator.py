@@ -56,7 +56,7 @@ def test_fixed_and_tied_parameters_take_their_values():
 @pytest.mark.parametrize("smallest", [1, 2, 5])
 def test_small_groups_count_as_empty_in_simulated_and_observed_counts_alike(smallest):
     arena = replace(ARENA, min_group_size=smallest)
-    seen, everyone = Simulator(arena).run(THETA, KEYS), Simulator(ARENA).run(THETA, KEYS).counts
+    seen, everyone = Simulator(arena).run(THETA, KEYS), Simulator(ARENA).counts(THETA, KEYS)
     np.testing.assert_array_equal(seen.counts, everyone * (everyone.sum(axis=2, keepdims=True) >= smallest))
     np.testing.assert_allclose(seen.statistics, references.statistics(seen.counts), atol=1e-9)
     observed = [list(measure(counts, arena).values()) for counts in everyone[:20]]

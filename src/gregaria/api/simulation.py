@@ -52,7 +52,7 @@ def simulate(
     rows = np.atleast_2d(theta) if named is None else _in_order(named, simulator)
     keys = subkeys(key_of(seed), len(rows))
     if counts:
-        return simulator.run(rows, keys).counts.astype(np.int16)
+        return simulator.counts(rows, keys).astype(np.int16)
     statistics = simulator.summarise(rows, keys)
     statistics[:, absent] = np.nan
     return statistics

@@ -115,7 +115,7 @@ class Process:
             moves = random.poisson(np.exp(theta[:, column]) * arena.samples)
             theta[:, column] = np.log(np.maximum(moves, 1) / arena.samples)
         simulator = Simulator(arena, _law_in(self.law, shape), self.parameters, self._constants, self.tied)
-        return simulator.run(theta, subkeys(new_key(random), len(theta))).counts[:, :samples]
+        return simulator.counts(theta, subkeys(new_key(random), len(theta)))[:, :samples]
 
     def log_leaving(self, shape: Shape, theta: np.ndarray, groups: Animals) -> np.ndarray:
         """(row of theta, sex, group): the log of one animal's rate of leaving each group, itself included."""

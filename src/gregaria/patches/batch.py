@@ -204,6 +204,7 @@ def _summarise_lanes(machine: Machine, batch: np.ndarray, out: np.ndarray) -> No
         if len(details.counts):
             for cell in np.ndindex(counts.shape):
                 details.counts[row][cell] = counts[cell]
+        if len(details.log_clock):
             clock = _clock(buffers, lane)
             details.log_clock[row] = math.log(clock * math.log(2)) - buffers.outcome[UNIT, lane] * math.log(2)
             timed = buffers.moves[buffers.sizes[BURN_IN] : buffers.last_move[lane], lane]

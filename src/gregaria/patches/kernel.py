@@ -12,6 +12,8 @@ from functools import reduce
 from itertools import accumulate
 from typing import Any
 
+import numpy as np
+
 from gregaria.lanes.elementary import exp2
 from gregaria.lanes.generator import SIDE_BITS, random_bits, to_exponential, to_side_choice, to_uniform
 from gregaria.lanes.program import Program, Variable
@@ -40,8 +42,9 @@ ARRAYS = {
     "clocks": F64,  # (block, lane): the time at which it began
     "outcome": F32,
 }
-TWO_VECTORS = 32  # lanes at a time in the passes that have registers to spare
+ONE_VECTOR, TWO_VECTORS = 16, 32  # lanes at a time; two in the passes that have registers to spare
 _NO_POWER = -1e30
+_SLOWEST_BITS, _FASTEST_BITS = np.array([1 / SAFE_RATE, SAFE_RATE], np.float32).view(np.uint32).tolist()
 
 
 def write_kernel(law: Law, patches: int, weighted: bool, wide: bool) -> str:
@@ -63,7 +66,7 @@ class _Kernel:
         self.counts, self.off_patch = program.scratch(I32, 2 * self.words), program.scratch(F32, 2)
         # A rate has one part in the narrow kernel, and a factor and a power in the wide one.
         self.rates = [program.scratch(F32, 2 + 2 * patches) for _ in range(1 + wide)]
-        self.choices, self.totals = program.scratch(I32, BLOCK), program.scratch(F32, BLOCK)
+        self.elapsed, self.extreme = program.scratch(F32), program.scratch(I32)  # within the block
         self.changed = program.scratch(I32)  # the place of the patch that the last move changed
 
     def write(self) -> str:
@@ -72,14 +75,16 @@ class _Kernel:
             self.start()
         with program.loop(blocks) as block:
             with program.each_vector(TWO_VECTORS):
-                self.prepare_block(block)
+                self.open_block(block)
             with program.loop(BLOCK) as step:
-                with program.each_vector():
+                # A long choice between patches leaves the processor room for a second vector.
+                with program.each_vector(TWO_VECTORS if self.words > 1 else ONE_VECTOR):
                     self.move(block, step)
                 with program.each_vector(TWO_VECTORS):
                     self.refresh_rates()
-            with program.each_vector(TWO_VECTORS):
-                self.time_block(block)
+            if not self.wide:
+                with program.each_vector(TWO_VECTORS):
+                    self.close_block(block)
         if self.wide:
             with program.loop(blocks) as block, program.each_vector():
                 self.rescale_times(block)
@@ -103,11 +108,10 @@ class _Kernel:
         self.arrays["outcome"][UNIT] = self.zero.like(-_NO_POWER if self.wide else 0)
         self.arrays["outcome"][IN_RANGE] = self.zero.like(1)
 
-    def prepare_block(self, block: Any) -> None:
+    def open_block(self, block: Any) -> None:
         for row in range(2 * self.words):
             self.arrays["snapshots"][self.program.offset(block, 2 * self.words, row)] = self.counts[row]
-        with self.program.loop(BLOCK) as step:
-            self.choices[step] = random_bits(self.arrays["seeds"])
+        self.elapsed[0], self.extreme[0] = self.zero, self.nobody
 
     def move(self, block: Any, step: Any) -> None:
         index = self.program.offset(block, BLOCK, step)
@@ -118,9 +122,8 @@ class _Kernel:
             for pair, (male, other) in enumerate(zip(males, weights[1::2], strict=True))
         )
         ends = list(accumulate(sums))
-        self.totals[step] = ends[-1]
-        target = to_uniform(self.choices[step], ends[-1])
-        place, males_end = self.any_place(self.choices[step]), males[0]
+        choice = random_bits(self.arrays["seeds"])
+        target, place, males_end = to_uniform(choice, ends[-1]), self.any_place(choice), males[0]
         for patch in range(self.patches):
             reached = target >= ends[patch]
             place = where(reached, place.like(8 * patch), place)
@@ -135,6 +138,7 @@ class _Kernel:
         self.off_patch[FEMALES] += freed_female
         record = place | where(female, place.like(FEMALE), 0) | where(leaves, place.like(LEAVES), 0)
         self.arrays["moves"][index] = record.convert("trunc", I16)
+        self.hold(index, ends[-1])
 
     def weights(self, index: Any) -> list[Lanes]:
         """Every channel's rate, on one scale."""
@@ -189,28 +193,26 @@ class _Kernel:
             else:
                 kept.update(channel, fresh, only)
 
-    def time_block(self, block: Any) -> None:
+    def hold(self, index: Any, total: Lanes) -> None:
         """Sums float32 only within a block, so that short holds are not lost in a long clock."""
         program, outcome = self.program, self.arrays["outcome"]
-        first, last_move = program.offset(block, BLOCK, 0), self.arrays["last_move"][0]
-        elapsed, slowest, fastest = Variable(self.zero), Variable(self.totals[0]), Variable(self.totals[0])
-        with program.loop(BLOCK) as step:
-            index, total = program.offset(first, 1, step), self.totals[step]
-            hold = to_exponential(random_bits(self.arrays["seeds"])) / total
-            timed = program.reached(index, self.sizes.scalar(BURN_IN))
-            if self.wide:
-                # Moves past a lane's own last are made for its neighbours' sake, and must leave no trace.
-                timed &= program.spread(index) < last_move
-                self.arrays["times"][index] = where(timed, hold, 0)
-                outcome.update(UNIT, minimum(self.arrays["powers"][index], outcome[UNIT]), timed)
-            else:
-                self.arrays["times"][index] = elapsed.value = where(timed, elapsed.value + hold, 0)
-                slowest.value, fastest.value = minimum(total, slowest.value), maximum(total, fastest.value)
-        if not self.wide:
-            in_range = (slowest.value > 1 / SAFE_RATE) & (fastest.value < SAFE_RATE)
-            counted = in_range | (program.spread(first) >= last_move)
-            outcome[IN_RANGE] *= where(counted, self.zero.like(1), 0)
-            self.advance_clock(block, elapsed.value)
+        hold = to_exponential(random_bits(self.arrays["seeds"])) / total
+        timed = program.reached(index, self.sizes.scalar(BURN_IN))
+        if self.wide:
+            # Moves past a lane's own last are made for its neighbours' sake, and must leave no trace.
+            timed &= program.spread(index) < self.arrays["last_move"][0]
+            self.arrays["times"][index] = where(timed, hold, 0)
+            outcome.update(UNIT, minimum(self.arrays["powers"][index], outcome[UNIT]), timed)
+        else:
+            self.arrays["times"][index] = self.elapsed[0] = where(timed, self.elapsed[0] + hold, 0)
+            # A rate below the range wraps round to a large number, so one maximum watches both ends.
+            self.extreme[0] = maximum(total.convert("bitcast", I32) - _SLOWEST_BITS, self.extreme[0])
+
+    def close_block(self, block: Any) -> None:
+        in_range = self.extreme[0] < _FASTEST_BITS - _SLOWEST_BITS
+        idle = self.program.spread(self.program.offset(block, BLOCK, 0)) >= self.arrays["last_move"][0]
+        self.arrays["outcome"][IN_RANGE] *= where(in_range | idle, self.zero.like(1), 0)
+        self.advance_clock(block, self.elapsed[0])
 
     def rescale_times(self, block: Any) -> None:
         """Puts the wide kernel's holds in one unit, known only once every move is made."""

@@ -78,6 +78,12 @@ class Simulator:
         measures = self._simulate(self._measuring._replace(details=details), theta, keys)
         return Simulations(measures, *details)
 
+    def counts(self, theta: Any, keys: np.ndarray) -> np.ndarray:
+        """Returns their censuses alone, which spares a pass over every move."""
+        details = self.machine.details._replace(counts=self._details(len(keys)).counts)
+        self._simulate(self.machine._replace(details=details), theta, keys)
+        return details.counts
+
     def _details(self, count: int) -> Details:
         counts = np.zeros((count, self.arena.samples, 2, self.arena.patches), np.uint8)
         return Details(counts, np.zeros(count), np.zeros(count))

@@ -17,7 +17,7 @@ def fit_replicate(
 ) -> pd.DataFrame:
     """Returns a row for each parameter. The fit keeps its parent's scale."""
     maker = parent.of(design)
-    [counts] = maker.simulator.run([truth], np.array([maker.key(study, number, "census")])).counts
+    [counts] = maker.simulator.counts([truth], np.array([maker.key(study, number, "census")]))
     fitting = replace(
         design,
         folder=f"{design.folder}/{study}-{number}",

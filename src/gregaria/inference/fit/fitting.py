@@ -12,7 +12,7 @@ from gregaria.store.naming import fingerprint
 
 # Raise it with any change that alters a draw, so that stored chains are never mixed with new ones.
 # tests/pipeline/test_pinned_draws.py notices if that is forgotten.
-ALGORITHM_VERSION = 4
+ALGORITHM_VERSION = 5
 STAGES = PILOT, ANNEALING, TOLERANCE, SAMPLING = "pilot", "annealing", "tolerance", "sampling"
 # These stages decide the target, which should be the same for every seed and every name of the treatment.
 UNSEEDED = PILOT, ANNEALING, TOLERANCE
