@@ -124,6 +124,13 @@ def test_the_forecast_has_a_job_for_each_chain_only_on_a_cluster(fresh):
     assert 0 < typical <= most and "Disk: typically" in there
 
 
+def test_a_machine_with_treatments_to_spare_runs_one_job_for_each(fresh):
+    fresh.change(only=["calm6", "calm10", "plain6"])
+    assert fitting_jobs(fresh, "-c1") == {"gather"}
+    for flags in (["-c2"], ["-c1", "--config", "chains_per_job=2"], ["-j1", "--profile", "slurm"]):
+        assert fitting_jobs(fresh, *flags) >= {"annealing", "tolerance", "sampling", "gather"}
+
+
 def test_a_failed_treatment_is_explained_and_the_others_finish(sampled):
     sampled.change(only=["calm6", "plain6"])
     unwritable = (
@@ -186,7 +193,7 @@ def test_ctrl_c_while_snakemake_starts_is_no_crash(fresh):
 def test_treatments_finish_one_after_another_and_idle_cores_are_lent(fresh):
     names = ["calm6", "calm10", "plain6"]
     fresh.change(only=names, annealing={"chains": 2}, sampling={"chains": 2, "budget": 5000, "thin": 20})
-    fresh.change(sampling={"epsilon": 20})
+    fresh.change(sampling={"epsilon": 20}, chains_per_job=2)
     posteriors = [f"results/posterior/{name}.nc" for name in fittings_of(fresh.load())]
     run = fresh.start(sys.executable, "-m", "gregaria", "run", *posteriors[:2], "-c1")
     assert run.communicate(timeout=600) and run.returncode == 0

@@ -4,7 +4,7 @@ from scipy.signal import lfilter
 
 from gregaria.analyses.posteriors.marginals import describe_marginals
 from gregaria.diagnostics.convergence import extension_advice, judge, monte_carlo_error
-from gregaria.diagnostics.halves import even_chains, split
+from gregaria.diagnostics.halves import even_chains, halves_are_readable, split
 
 PRIORS = {"a_mf": (-10, 10), "a_fm": (-10, 10)}
 
@@ -51,6 +51,16 @@ def test_halves_need_two_distinct_parameters():
     halves = split(draws, {"a_fm": "a_ff"})
     assert np.array_equal(halves["mfHigh"], draws["a_mf"] > draws["a_ff"])
     assert np.array_equal(halves["mfLow"], ~halves["mfHigh"])
+
+
+@pytest.mark.parametrize(
+    ("weight", "length", "readable"), [(0.15, 150, False), (0.15, 1500, True), (0.03, 150, True)]
+)
+def test_chains_are_lengthened_for_a_half_with_a_tenth_of_the_mass(weight, length, readable):
+    """The lesser half has about 220, 2,200 and 45 independent draws."""
+    side = np.where(np.random.default_rng(0).random((10, length)) < weight, -9, 9)
+    draws = {"a_mf": side + noise(10, length, seed=1), "a_fm": noise(10, length, seed=2)}
+    assert halves_are_readable(draws, {}) == readable
 
 
 def test_ragged_chains_keep_their_order_and_most_of_their_draws():

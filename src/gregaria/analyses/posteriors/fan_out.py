@@ -20,6 +20,7 @@ GATHER_CORES = 4  # on a cluster. Elsewhere a gather borrows the cores that are 
 _RANK_MEGABYTES = 750
 _LEARNING_SECONDS = 10  # of arithmetic between the simulations
 _GATHERING_SECONDS = 5
+_TREATMENTS_TO_A_CORE = 3
 _LENGTHENED_SHARE = 1 / 3  # of a typical treatment's draws
 
 
@@ -68,6 +69,8 @@ class FanOut:
     def _markers(self, name: str, stage: str) -> list[str]:
         """Lists the empty files that the stage's jobs leave."""
         fitting, settings = self._fittings[name], self._settings
+        if self._keeps_cores_busy_unsplit:
+            return []
         folder = f"{RESULTS}/{fitting.stage_folder(stage)}"
         if stage in (PILOT, TOLERANCE):
             return [f"{folder}/done"] if stage == TOLERANCE or fitting.needs_pilot else []
@@ -76,6 +79,12 @@ class FanOut:
         chains = fitting.chain_count(stage)
         parts = chain_ranges(chains, self._chains_per_job(chains))
         return [f"{folder}/jobs/{part[0]}-{part[-1]}-{length}.done" for part in parts]
+
+    @property
+    def _keeps_cores_busy_unsplit(self) -> bool:
+        """Then a gather does all of its fit, since a process for each stage would add a fifth to the cost."""
+        asked_for_jobs = self._on_cluster or self._settings.chains_per_job or self._settings.jobs.ranks > 1
+        return not asked_for_jobs and len(self._fittings) >= _TREATMENTS_TO_A_CORE * self._cores
 
     def _chains_per_job(self, chains: int) -> int:
         """By default this is one on a cluster, and elsewhere as many as leave every core a job."""
