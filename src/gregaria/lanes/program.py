@@ -20,6 +20,11 @@ WIDTH = 64
 _CACHE_LINE = 64
 
 
+def has_avx512() -> bool:
+    """It has cheap masked stores, and registers for four times as many lanes as AVX2."""
+    return "+avx512f" in processor()[2]
+
+
 def rows_of_lanes(dtype: type, *shape: int) -> np.ndarray:
     """An array of rows of lanes that starts on a cache line."""
     size = int(np.prod(shape)) * WIDTH * np.dtype(dtype).itemsize
@@ -91,7 +96,7 @@ class Array:
     def update(self, row: Any, value: Lanes, only: Lanes) -> None:
         """Changes the row in some lanes, and keeps it in the others."""
         store = self._builder.store(where(only, value, self[row]).vector, self._row(row), align=1)
-        if "+avx512f" not in processor()[2]:
+        if not has_avx512():
             store.__class__ = _WholeStore
 
     def scalar(self, index: int) -> ir.Value:

@@ -16,7 +16,7 @@ import numpy as np
 
 from gregaria.lanes.elementary import exp2
 from gregaria.lanes.generator import SIDE_BITS, random_bits, to_exponential, to_side_choice, to_uniform
-from gregaria.lanes.program import Program, Variable
+from gregaria.lanes.program import Program, Variable, has_avx512
 from gregaria.lanes.reals import Real
 from gregaria.lanes.vectors import F32, F64, I16, I32, I64, Lanes, maximum, minimum, where
 from gregaria.patches.law import Animals, Law
@@ -68,6 +68,11 @@ class _Kernel:
         self.rates = [program.scratch(F32, 2 + 2 * patches) for _ in range(1 + wide)]
         self.elapsed, self.extreme = program.scratch(F32), program.scratch(I32)  # within the block
         self.changed = program.scratch(I32)  # the place of the patch that the last move changed
+        self.total = program.scratch(F32)  # the rate of any move, before the last was made
+        # These arrangements were timed on a Zen 5 and a Zen 3. They change no result.
+        many_patches = self.words > 1
+        self.move_width = TWO_VECTORS if many_patches and has_avx512() else ONE_VECTOR
+        self.holds_with_move = many_patches or has_avx512()
 
     def write(self) -> str:
         program, blocks = self.program, self.sizes.scalar(BLOCKS)
@@ -77,11 +82,7 @@ class _Kernel:
             with program.each_vector(TWO_VECTORS):
                 self.open_block(block)
             with program.loop(BLOCK) as step:
-                # A long choice between patches leaves the processor room for a second vector.
-                with program.each_vector(TWO_VECTORS if self.words > 1 else ONE_VECTOR):
-                    self.move(block, step)
-                with program.each_vector(TWO_VECTORS):
-                    self.refresh_rates()
+                self.step(program.offset(block, BLOCK, step))
             if not self.wide:
                 with program.each_vector(TWO_VECTORS):
                     self.close_block(block)
@@ -113,8 +114,17 @@ class _Kernel:
             self.arrays["snapshots"][self.program.offset(block, 2 * self.words, row)] = self.counts[row]
         self.elapsed[0], self.extreme[0] = self.zero, self.nobody
 
-    def move(self, block: Any, step: Any) -> None:
-        index = self.program.offset(block, BLOCK, step)
+    def step(self, index: Any) -> None:
+        with self.program.each_vector(self.move_width):
+            self.move(index)
+            if self.holds_with_move:
+                self.hold(index)
+        with self.program.each_vector(TWO_VECTORS):
+            self.refresh_rates()
+            if not self.holds_with_move:
+                self.hold(index)
+
+    def move(self, index: Any) -> None:
         weights = self.weights(index)
         males = weights[0::2]
         sums = (
@@ -138,7 +148,7 @@ class _Kernel:
         self.off_patch[FEMALES] += freed_female
         record = place | where(female, place.like(FEMALE), 0) | where(leaves, place.like(LEAVES), 0)
         self.arrays["moves"][index] = record.convert("trunc", I16)
-        self.hold(index, ends[-1])
+        self.total[0] = ends[-1]
 
     def weights(self, index: Any) -> list[Lanes]:
         """Every channel's rate, on one scale."""
@@ -193,9 +203,9 @@ class _Kernel:
             else:
                 kept.update(channel, fresh, only)
 
-    def hold(self, index: Any, total: Lanes) -> None:
+    def hold(self, index: Any) -> None:
         """Sums float32 only within a block, so that short holds are not lost in a long clock."""
-        program, outcome = self.program, self.arrays["outcome"]
+        program, outcome, total = self.program, self.arrays["outcome"], self.total[0]
         hold = to_exponential(random_bits(self.arrays["seeds"])) / total
         timed = program.reached(index, self.sizes.scalar(BURN_IN))
         if self.wide:
