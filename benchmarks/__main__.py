@@ -29,6 +29,7 @@ BENCHMARKS = {
     "two-cores": "cluster_costs two_cores",
     "soak": "cluster_soak",
     "interfaces": "interfaces",
+    "features": "features",
     "pace": "pace",
     "event-peers": "events peers",
     "event-protocol": "events protocol",

@@ -6,7 +6,7 @@ python -m benchmarks.events scale EVENTS INDIVIDUALS  the same, on synthetic eve
 python -m benchmarks.events flocks                    the target `prediction`, on 347 flocks of 151 birds
 python -m benchmarks.events baseline EVENTS_CSV       scikit-learn's ridge pseudolikelihood on our splits
 
-`peers` and `baseline` need scikit-learn.
+`baseline` needs scikit-learn, and `peers` uses it if it is installed.
 """
 
 import argparse
@@ -16,6 +16,7 @@ import sys
 import tempfile
 import time
 import warnings
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -75,12 +76,13 @@ def compare_sparse_fits(events):
     rows = []
     for seed in range(STARTS):
         seconds, code = timed(SparseCode(seed=seed).fit, events)
-        peers = (*timed(lbfgs_objective, events, seed), timed(learn_dictionary, events, seed)[0])
-        rows.append((seconds, code.objective, *peers))
-    ours, objective, lbfgs, their_objective, dictionary = np.median(rows, axis=0)
+        rows.append((seconds, code.objective, *timed(lbfgs_objective, events, seed)))
+    ours, objective, lbfgs, their_objective = np.median(rows, axis=0)
     print(f"sparse fit          {ours:.3f} s, E = {objective:.1f} (medians of {STARTS} starts)")
     print(f"L-BFGS              {lbfgs:.3f} s, E = {their_objective:.1f}: {lbfgs / ours:.0f} times ours")
-    print(f"DictionaryLearning  {dictionary:.3f} s: {dictionary / ours:.0f} times ours")
+    if find_spec("sklearn"):
+        dictionary = np.median([timed(learn_dictionary, events, seed)[0] for seed in range(STARTS)])
+        print(f"DictionaryLearning  {dictionary:.3f} s: {dictionary / ours:.0f} times ours")
 
 
 def compare_spin_glasses(events, coniii):

@@ -7,6 +7,7 @@ import contextlib
 import io
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,7 @@ import pandas as pd
 
 import gregaria
 from benchmarks.timing import best_of, cost_of
-from gregaria.events import Frequency, SparseCode, SpinGlass
+from gregaria.events import Blend, Frequency, RidgePairwise, SparseCode, SpinGlass
 from gregaria.events.synthetic import planted_events
 from gregaria.runner.init import make_study
 
@@ -54,16 +55,17 @@ def commands(scratch):
 def functions():
     random, arena = np.random.default_rng(0), gregaria.Arena(13, 10, 5, 20)
     tasks = {}
-    for count in (1, 100, 10_000):
+    for count in (1, 1000, 10_000):
         theta = random.uniform(-3, 3, (count, 7))
-        tasks[f"simulate, {count:,} rows"] = lambda theta=theta: gregaria.simulate(theta, arena)
+        tasks[f"simulate, {count:,} rows"] = partial(gregaria.simulate, theta, arena)
+        tasks[f"simulate, {count:,} rows of counts"] = partial(gregaria.simulate, theta, arena, counts=True)
     for count in (1000, 10_000):
         chains, events = (
             random.normal(size=(30, count, 7)),
             planted_events(count, 47, [(0, 1), (2, 9, 17)], 0.05),
         )
         tasks[f"gelman_rubin, 30 chains of {count:,}"] = lambda chains=chains: gregaria.gelman_rubin(chains)
-        for model in (Frequency, SpinGlass, SparseCode):
+        for model in (Frequency, SpinGlass, SparseCode, RidgePairwise, Blend):
             tasks[f"{model.__name__}.fit, {count:,} events"] = lambda m=model, e=events: m().fit(e)
     for name, seconds in best_of(2, tasks).items():
         print(f"{name:52} {1000 * seconds:9.2f} ms")
