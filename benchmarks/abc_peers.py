@@ -21,24 +21,18 @@ class Run(NamedTuple):
     epsilon: float
     effective: float
     means: np.ndarray
-    projected: float  # seconds for 1,000 effective draws at the tolerance
 
 
 def descend(generation, epsilon, cap):
-    """Short of the tolerance, the last generations' growth in cost is carried on as a power of ε."""
-    start, costs, rungs = cpu_seconds(), [], LADDER * epsilon
-    for rung in rungs:
+    """Stops short of the tolerance if the next generation seems likely to pass the cap."""
+    start = cpu_seconds()
+    for rung in LADDER * epsilon:
         began = cpu_seconds()
         theta, weights = generation(rung)
-        costs.append(cpu_seconds() - began)
-        if len(costs) > 2 and cpu_seconds() - start + 2 * costs[-1] > cap:
+        if cpu_seconds() - start + 2 * (cpu_seconds() - began) > cap:
             break
-    power = (
-        max(0, np.log(costs[-1] / costs[-3]) / np.log(rungs[len(costs) - 3] / rung)) if rung > epsilon else 0
-    )
-    spent, effective = cpu_seconds() - start, weights.sum() ** 2 / (weights**2).sum()
-    projected = spent + costs[-1] * (rung / epsilon) ** power * 1000 / effective
-    return Run(spent, rung, effective, np.average(theta, axis=0, weights=weights), projected)
+    effective = weights.sum() ** 2 / (weights**2).sum()
+    return Run(cpu_seconds() - start, rung, effective, np.average(theta, axis=0, weights=weights))
 
 
 def with_pyabc(treatment, epsilon, cap, particles=200):
@@ -76,7 +70,7 @@ def with_pyabc(treatment, epsilon, cap, particles=200):
         return descend(generation, epsilon, cap)
 
 
-def with_elfi(treatment, epsilon, cap, particles=1000, batch=20_000):
+def with_elfi(treatment, epsilon, cap, particles=1500, batch=20_000):
     """Driving our own simulator."""
     import elfi
 

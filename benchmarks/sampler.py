@@ -1,4 +1,4 @@
-"""The cost and the accuracy of 1,000 effective draws of one treatment, at one ε, on one core.
+"""The cost and the accuracy of a fit of one treatment, at one ε, on one core.
 
 python -m benchmarks.sampler [CAP_SECONDS]
 
@@ -37,12 +37,10 @@ def error_of(means):
 
 
 def ours(**sampling):
-    """Returns the seconds for 1,000 effective draws: all the learning, and that much of the chains."""
+    """Returns the seconds to convergence, with the annealing and the learning."""
     judge({"imports ArviZ": np.eye(4)})
-    start, fitted = cpu_seconds(), problem(**sampling)
-    tuned(fitted)
-    learning = cpu_seconds() - start
-    posterior = gather(fitted)
+    start = cpu_seconds()
+    posterior = gather(problem(**sampling))
     seconds, found = cpu_seconds() - start, judge(posterior.draws)
     effective = min(found.ess_bulk, found.ess_tail)
     print(
@@ -53,7 +51,7 @@ def ours(**sampling):
         f"largest z {disagreements(posterior.draws, REFERENCE)['z'].abs().max():.1f}",
         flush=True,
     )
-    return learning + (seconds - learning) * 1000 / effective
+    return seconds
 
 
 def rate_inside_a_job(treatment):
@@ -70,18 +68,16 @@ def rate_inside_a_job(treatment):
     print(f"{treatment}: 30 chains simulate at {share:.0%} of the batch rate")
 
 
-def main(cap=300):
+def main(cap=600):
     seconds = ours()
-    print(f"1,000 effective draws take {seconds:.1f} s")
     for treatment in ("F7", "A9"):  # of 10 and of 20 samples
         rate_inside_a_job(treatment)
     ours(proposal="random_walk", thin=1200, budget=18_000_000)
     for peer in filter(find_spec, abc_peers.PEERS):
         run = abc_peers.PEERS[peer](TREATMENT, EPSILON, int(cap))
         print(
-            f"{peer}: {run.seconds:.0f} s reached ε = {run.epsilon:.2f} with ESS {run.effective:.0f}, "
-            f"error {error_of(run.means):.2f}; ESS 1,000 at ε = {EPSILON} would take "
-            f"{run.projected:,.0f} s, {run.projected / seconds:.0f} times ours",
+            f"{peer}: {run.seconds:.0f} s, {run.seconds / seconds:.1f} times ours, reached "
+            f"ε = {run.epsilon:.2f} with ESS {run.effective:.0f}, error {error_of(run.means):.2f}",
             flush=True,
         )
 
