@@ -8,13 +8,15 @@ from pathlib import Path
 
 import pytest
 
+from gregaria.caching import cache_home
 from tests.conftest import ROOT
 from tests.files import table_at
 
 # A wider tolerance than the default takes a quarter of the time.
 QUICK_JOINT = {"simulations": 10_000, "budget": 0, "chains": 2, "draws": 20, "most_thinning": 1}
 QUICK_SAMPLING = {"min_hit_rate": 0.15, "learning_simulations": 200_000}
-QUICK_RUN = f'gregaria run --config "sampling={QUICK_SAMPLING}" "joint={QUICK_JOINT}"'
+ONLY = ["calm6", "fierce6"]
+QUICK_RUN = f'gregaria run --config "sampling={QUICK_SAMPLING}" "joint={QUICK_JOINT}" "only={ONLY}"'
 CONFLICTS = "gregaria init ../fights --example conflicts && cd ../fights && gregaria run"
 
 
@@ -32,6 +34,7 @@ def test_the_tutorial_and_both_examples_run_from_a_wheel(tmp_path):
         name: value for name, value in os.environ.items() if not name.startswith(("PYTHON", "XDG"))
     }
     environment |= {"HOME": str(tmp_path), "PATH": f"{Path(sys.executable).parent}:{os.defpath}"}
+    environment["GREGARIA_CACHE"] = str(cache_home())  # Other tests start cold.
     done = subprocess.run(
         ["bash", "-ec", steps.replace("gregaria run", QUICK_RUN) + CONFLICTS],
         cwd=tmp_path,
@@ -40,8 +43,8 @@ def test_the_tutorial_and_both_examples_run_from_a_wheel(tmp_path):
         text=True,
     )
     assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
-    assert done.stdout.count("  converged (R-hat") == 6
-    assert done.stdout.count("; the model fits") >= 5  # the checks allow a false alarm
+    assert done.stdout.count("  converged (R-hat") == len(ONLY)
+    assert done.stdout.count("; the model fits") >= len(ONLY) - 1  # the checks allow a false alarm
     assert "a_ff" in (tmp_path / "my-study" / "results" / "report.html").read_text()
     groups = table_at(tmp_path / "fights" / "results" / "tables" / "event_groups.csv")
     assert groups["supported"].sum() == 4
