@@ -122,7 +122,8 @@ def test_the_joint_models_work_and_an_importance_chain_open(joint_study):
     work, fit = joint_study / "chains/_joint", joint_study / "chains/calm6"
     chain, thinned = Chain.restored(record_at(work / "chain-0.h5")), record_at(work / "thinned-2.h5")
     assert thinned["positions"][0, :10].tolist() == chain.positions[1::2].tolist()
-    assert record_at(work / "refined-0.h5")["mixing"].shape == (128, 64)
+    likelihood = record_at(work / "refined-0.h5")
+    assert likelihood["mixing"].shape == (128, 64) and likelihood["offsets"].shape == (2, 2, 64)
     tolerance, sampled = (record_at(*fit.glob(name)) for name in ("tolerance-*/result.h5", "sampling-*/*.h5"))
     posterior = posterior_at(joint_study / "posterior/calm6.nc")
     assert tolerance["hold"] > 0 and tolerance["epsilon"] == posterior.fit.epsilon
