@@ -54,7 +54,7 @@ def test_with_no_information_the_chains_return_the_prior():
     target = Target(
         study.hierarchy, likelihood.surface(study.scans), landmarks(likelihood, study.scans, 1, 300, random)
     )
-    chains = [lengthened(target, run_chain(target, 200, 600, random), random) for _ in range(2)]
+    chains = lengthened(target, [run_chain(target, 200, 600, random) for _ in range(2)], random)
     parts = zip(
         *(unpack(target.model, position) for chain in chains for position in chain.positions), strict=True
     )
@@ -66,7 +66,8 @@ def test_with_no_information_the_chains_return_the_prior():
     assert -1 < theta[..., 1].min() < -0.999 and 1.999 < theta[..., 1].max() < 2
 
 
-def test_chains_match_quadrature_across_two_modes_far_apart():
+@pytest.mark.parametrize("by_leaps_alone", [False, True])
+def test_chains_match_quadrature_across_two_modes_far_apart(by_leaps_alone):
     study = problem([blank("one", 3, 3, 3, 4)], fixed=FIXED, priors={"j_f": (-3, 4), "a_ff": (-2, 2)})
     likelihood, random = untrained(study, 1), np.random.default_rng(0)
     grid = np.stack(np.meshgrid(np.linspace(-3, 4, 281), np.linspace(-2, 2, 161)), -1).reshape(-1, 2)
@@ -82,7 +83,14 @@ def test_chains_match_quadrature_across_two_modes_far_apart():
     target = Target(
         study.hierarchy, likelihood.surface(study.scans), landmarks(likelihood, study.scans, 1, 500, random)
     )
-    mean = posterior_of(study, [run_chain(target, 200, 1500, random) for _ in range(2)]).mean
+    chains = [run_chain(target, 200, 1500, random) for _ in range(2)]
+    if by_leaps_alone:
+        # The regions are learned from draws that give the modes the wrong weights.
+        for chain in chains:
+            wrong = 1 + 9 * (chain.positions[:, 0] > 0)
+            chain.positions[:] = random.choice(chain.positions, len(wrong), p=wrong / wrong.sum())
+        chains = lengthened(replace(target, landmarks=np.zeros((1, 2))), chains, random)
+    mean = posterior_of(study, chains).mean
     assert all(0 < share < 1 for share in (mean[..., 0] > 0.5).mean(axis=1))
     assert_mean(1.0 * (mean[..., 0] > 0.5), right, 0.005)
     assert_mean(mean[..., 1] ** 2, exact @ grid[:, 1] ** 2, 0.01)

@@ -176,7 +176,7 @@ class JointFit:
         alike."""
 
         def lengthen(_: np.random.Generator) -> Arrays:
-            longer = [lengthened(target, chain, random).arrays for chain in chains]
+            longer = [chain.arrays for chain in lengthened(target, chains, random)]
             stream = np.bytes_(json.dumps(random.bit_generator.state))
             return {name: np.array([arrays[name] for arrays in longer]) for name in longer[0]} | {
                 "stream": stream

@@ -1,6 +1,6 @@
 """A chain: its warm-up, its draws, and its lengthening."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from gregaria.analyses.joint.sampler.density import Hierarchy
 from gregaria.analyses.joint.sampler.nuts import Metric, jump, transition
+from gregaria.analyses.joint.sampler.regions import Regions, leap, regions_of
 from gregaria.lanes.seeds import new_key
 from gregaria.likelihood.surface import Surface
 
@@ -33,6 +34,7 @@ class Target:
         np.ndarray
     )  # probits of the mean, from every mode; their differences carry a chain between modes
     most_doublings: int = 8
+    regions: Regions | None = None
 
 
 @dataclass(frozen=True)
@@ -65,9 +67,15 @@ def run_chain(target: Target, warm_up: int, draws: int, random: np.random.Genera
     return _sample(target, _warm_up(target, warm_up, random), draws, 1, random)
 
 
-def lengthened(target: Target, chain: Chain, random: np.random.Generator) -> Chain:
-    """Twice as long, with as many draws kept."""
-    state, old = chain.state, slice(1, None, 2)
+def lengthened(target: Target, chains: Sequence[Chain], random: np.random.Generator) -> list[Chain]:
+    """Twice as long, with as many draws kept, and now leaping between the regions that any has visited."""
+    regions = regions_of(target.model, np.concatenate([chain.positions for chain in chains]), random)
+    return [_doubled(replace(target, regions=regions), chain, random) for chain in chains]
+
+
+def _doubled(target: Target, chain: Chain, random: np.random.Generator) -> Chain:
+    # The first draws were made without leaps, and would hold back all that follow.
+    state, old = chain.state, slice(0) if chain.thin == 1 else slice(1, None, 2)
     if chain.diverged.mean() > _MOST_DIVERGENT:
         state = replace(state, step=0.6 * state.step)
     new = _sample(target, state, len(chain.positions) - len(chain.positions[old]), 2 * chain.thin, random)
@@ -113,6 +121,8 @@ def _move(
 ) -> tuple[float, int, bool]:
     to, away = target.landmarks[random.integers(len(target.landmarks), size=(2, _JUMPS))]
     jump(target.model, target.surface, position, to - away, new_key(random))
+    if target.regions:
+        leap(target.model, target.surface, target.regions, position, new_key(random))
     return transition(
         target.model, target.surface, metric, position, slope, step, target.most_doublings, new_key(random)
     )
