@@ -85,8 +85,5 @@ def _locate(regions: Regions, point: np.ndarray) -> tuple[np.ndarray, np.ndarray
 
 @compiled
 def _choose(weights: np.ndarray, share: float) -> int:
-    left, index = share * weights.sum() - weights[0], 0
-    while left > 0 and index < len(weights) - 1:
-        index += 1
-        left -= weights[index]
-    return index
+    ends = np.cumsum(weights)
+    return int(np.searchsorted(ends, share * ends[-1]))
