@@ -2,8 +2,7 @@
 
 python -m benchmarks.features [usual] [arenas] [scans] [--folder FOLDER]
 
-The parts run in turn in one folder, so each costs what it adds to those before. Nothing was tuned on these
-arenas.
+The parts run in turn in one folder, so each costs what it adds to those before.
 """
 
 import argparse
