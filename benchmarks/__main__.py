@@ -25,6 +25,7 @@ BENCHMARKS = {
     "downstream": "downstream {}/seed-0",
     "cluster": "cluster",
     "rehearsal": "cluster_costs rehearsal",
+    "long-rehearsal": "cluster_costs rehearsal 10",
     "allocation": "cluster_costs allocation",
     "two-cores": "cluster_costs two_cores",
     "soak": "cluster_soak",
@@ -45,12 +46,17 @@ BENCHMARKS = {
 def main(*names):
     if set(names) - set(BENCHMARKS):
         sys.exit(f"Choose from {', '.join(BENCHMARKS)}. downstream needs study before it.")
+    failed = []
     with tempfile.TemporaryDirectory() as folder:
         for name in names or BENCHMARKS:
             print(f"\n== {name}", flush=True)
             module, *arguments = (word.format(folder) for word in BENCHMARKS[name].split())
             command = [sys.executable, "-m", f"benchmarks.{module}", *arguments]
-            subprocess.run(command, env=os.environ | ONE_THREAD, check=True)
+            # One that cannot run here, as for want of SLURM, must not cost the hours of the others.
+            if subprocess.run(command, env=os.environ | ONE_THREAD).returncode:
+                failed.append(name)
+    if failed:
+        sys.exit(f"These did not finish: {', '.join(failed)}.")
 
 
 if __name__ == "__main__":

@@ -1,10 +1,9 @@
 """What a study asks of a real SLURM, and what a second core is worth.
 
-python -m benchmarks.cluster_costs rehearsal | allocation [TREATMENT ...] | two_cores [TREATMENT]
+python -m benchmarks.cluster_costs rehearsal [COPIES] | allocation [TREATMENT ...] | two_cores [TREATMENT]
 """
 
 import contextlib
-import json
 import sys
 import tempfile
 import time
@@ -13,7 +12,8 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.cluster import PAPER, timed
+from benchmarks.cluster import timed
+from benchmarks.joint_cost import write_flies
 from gregaria.analyses.posteriors.fittings import fittings_of
 from tests.cluster.slurms import local_slurm, log_of, submit, submitted_by
 from tests.cluster.studies import TinyStudy, assert_same_posterior
@@ -22,12 +22,11 @@ from tests.files import posterior_at
 REHEARSAL = Path(__file__).with_name("cluster_rehearsal.py")
 
 
-def papers_study(folder, *only):
+def papers_study(folder, *only, copies=1):
     """Returns it, with default settings, and its posteriors' files."""
     study = TinyStudy.make(folder)
     study.patience = None
-    tables = {name: str(PAPER / f"{name}.csv") for name in ("census", "treatments")}
-    (folder / "config.yaml").write_text(json.dumps(tables | ({"only": only} if only else {})))
+    write_flies(folder, copies, only=only or None)
     return study, [f"results/posterior/{name}.nc" for name in fittings_of(study.load())]
 
 
@@ -54,9 +53,9 @@ def seconds_of(slurm, job):
     return sum(int(part) * 60**place for place, part in enumerate(reversed(clock)))
 
 
-def rehearsal(folder):
-    """The controller, SLURM and the 30 treatments' jobs are real, but each job only sleeps."""
-    study, posteriors = papers_study(folder / "study")
+def rehearsal(folder, copies=1):
+    """The controller, SLURM and the treatments' jobs are real, but each job only sleeps."""
+    study, posteriors = papers_study(folder / "study", copies=int(copies))
     rewrite = f"""sed 's|-P -m gregaria|-IS {REHEARSAL} gregaria|' | "$real" "$@"; exit"""
     cpu = [0]
 

@@ -6,7 +6,6 @@ The parts run in turn in one folder, so each costs what it adds to those before.
 """
 
 import argparse
-import json
 import sys
 import tempfile
 from pathlib import Path
@@ -15,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 import gregaria
+from benchmarks.sheets import write_study
 from benchmarks.timing import cost_of
 
 TRUTH = {"j_m": -0.3, "j_f": 0.2, "l_f": -1, "a_mm": -1.5, "a_mf": 2, "a_fm": -1, "a_ff": 1}
@@ -27,45 +27,35 @@ STUDIES = {
     "scans": (6, 150, ["effects", ONE_ARENA]),
 }
 IN_PYTHON = {
-    "load": "gregaria.load().joint",
-    "fit, effects": "gregaria.fit('census.csv', 'treatments.csv', 'effects')",
-    "fit, one arena's ABC": "gregaria.fit('census.csv', 'treatments.csv', only=['T0'])",
+    "effects": "fit('census.csv', 'treatments.csv', 'effects')",
+    ONE_ARENA: "fit('census.csv', 'treatments.csv', only=['T0'])",
 }
 
 
-def write_study(folder, arenas, scans):
-    names, heat = np.array([f"T{number}" for number in range(arenas)]), np.arange(arenas) % 2
+def write_heat_study(folder, arenas, scans):
+    names, heat = [f"T{number}" for number in range(arenas)], np.arange(arenas) % 2
     theta = pd.DataFrame(TRUTH, range(arenas)).assign(j_m=TRUTH["j_m"] + heat)
-    counts = gregaria.simulate(theta, gregaria.Arena(**ANIMALS, samples=scans), counts=True)
-    cells = [names, range(1, scans + 1), range(1, ANIMALS["patches"] + 1)]
-    index = pd.MultiIndex.from_product(cells, names=["treatment", "sample", "patch"])
-    census = pd.DataFrame(counts.swapaxes(2, 3).reshape(-1, 2), index, ["males", "females"])
-    folder.mkdir(parents=True, exist_ok=True)
-    census.to_csv(folder / "census.csv")
-    pd.DataFrame({"treatment": names, **ANIMALS, "heat": heat}).to_csv(folder / "treatments.csv", index=False)
     design = ANIMALS | {"baseline": TRUTH, "sets": {"cool": {}, "warm": {"values": {"j_m": 0.7}}}}
-    config = {
-        "census": "census.csv",
-        "treatments": "treatments.csv",
-        "experiments": {"replicates": 5 * arenas, "designs": {"heat": design}},
-        "variants": {"one attraction to females": {"tied": {"a_mf": "a_ff"}}},
-        "power": {"arenas": [arenas // 2], "samples": [scans], "difference": {"j_m": 0.5}},
-    }
-    (folder / "config.yaml").write_text(json.dumps(config))
+    write_study(
+        folder,
+        pd.DataFrame({"treatment": names, **ANIMALS, "heat": heat}),
+        gregaria.simulate(theta, gregaria.Arena(**ANIMALS, samples=scans), counts=True),
+        experiments={"replicates": 5 * arenas, "designs": {"heat": design}},
+        variants={"one attraction to females": {"tied": {"a_mf": "a_ff"}}},
+        power={"arenas": [arenas // 2], "samples": [scans], "difference": {"j_m": 0.5}},
+    )
 
 
 def time_study(size, folder):
     def show(name, *arguments):
-        print(f"{size:8}{name:36}{cost_of([sys.executable, *arguments], cwd=folder)}", flush=True)
+        print(f"{size:8}{name:52}{cost_of([sys.executable, *arguments], cwd=folder)}", flush=True)
 
     arenas, scans, targets = STUDIES[size]
-    write_study(folder, arenas, scans)
+    write_heat_study(folder, arenas, scans)
     for target in targets:
         show(f"run {target}", "-m", "gregaria", "run", target, "--cores", "1")
-    for name, code in IN_PYTHON.items():
-        # `fit` runs the workflow's own jobs, so one size shows the difference that Snakemake makes.
-        if size == "usual" or name == "load":
-            show(name, "-c", f"import gregaria; {code}")
+    for call in ("load().joint", *filter(None, map(IN_PYTHON.get, targets))):
+        show(call, "-c", f"import gregaria; gregaria.{call}")
 
 
 if __name__ == "__main__":

@@ -3,8 +3,6 @@
 python -m benchmarks.interfaces
 """
 
-import contextlib
-import io
 import sys
 import tempfile
 from functools import partial
@@ -14,26 +12,18 @@ import numpy as np
 import pandas as pd
 
 import gregaria
+from benchmarks.sheets import write_study
 from benchmarks.timing import best_of, cost_of
 from gregaria.events import Blend, Frequency, RidgePairwise, SparseCode, SpinGlass
 from gregaria.events.synthetic import planted_events
-from gregaria.runner.init import make_study
 
 GREGARIA = [sys.executable, "-m", "gregaria"]
 
 
-def write_study(folder, treatments, samples, patches=5):
-    with contextlib.redirect_stdout(io.StringIO()):
-        make_study(folder, "flies")
-    (folder / "config.yaml").write_text("census: census.csv\ntreatments: treatments.csv\n")
+def write_random_study(folder, treatments, samples, patches=5):
     names = [f"T{number}" for number in range(treatments)]
-    cells = pd.MultiIndex.from_product(
-        [names, range(1, samples + 1), range(1, patches + 1)], names=["treatment", "sample", "patch"]
-    )
-    counts = np.random.default_rng(0).integers(0, 3, (len(cells), 2))
-    pd.DataFrame(counts, cells, ["males", "females"]).to_csv(folder / "census.csv")
     arenas = pd.DataFrame({"treatment": names, "males": 13, "females": 10, "patches": patches})
-    arenas.to_csv(folder / "treatments.csv", index=False)
+    write_study(folder, arenas, np.random.default_rng(0).integers(0, 3, (treatments, samples, 2, patches)))
 
 
 def commands(scratch):
@@ -43,7 +33,7 @@ def commands(scratch):
     show("--help", "--help")
     show("init", "init", "new")
     for treatments, samples in ((30, 20), (300, 20), (30, 500), (300, 500)):
-        write_study(folder := scratch / f"{treatments}-{samples}", treatments, samples)
+        write_random_study(folder := scratch / f"{treatments}-{samples}", treatments, samples)
         for arguments in (["stats", "census.csv"], ["check"], ["run", "--dry-run"], ["status"]):
             show(
                 f"{' '.join(arguments)}, {treatments} treatments of {samples} samples",

@@ -5,7 +5,6 @@ python -m benchmarks.joint_cost [COPIES [FOLDER]]
 With COPIES above 1, each treatment is simulated afresh so many times from its true values.
 """
 
-import json
 import sys
 import tempfile
 from pathlib import Path
@@ -15,38 +14,31 @@ import pandas as pd
 
 from benchmarks import yardstick
 from benchmarks.rejection_reference import FLIES
+from benchmarks.sheets import write_study
 from benchmarks.study import yardstick_seconds
 from benchmarks.timing import cost_of
 
 
-def write_study(folder, copies):
-    census, treatments = (pd.read_csv(FLIES / f"{name}.csv") for name in ("census", "treatments"))
+def write_flies(folder, copies, **settings):
+    census, treatments, truths = (
+        pd.read_csv(FLIES / f"{name}.csv", index_col="treatment")
+        for name in ("census", "treatments", "truth")
+    )
+    censuses = []
+    for seed, arena in enumerate(treatments.itertuples()):
+        counts = census.loc[arena.Index, ["males", "females"]].to_numpy().reshape(-1, arena.patches, 2)
+        theta = np.tile(truths.loc[arena.Index], (copies, 1))
+        afresh = yardstick.censuses(theta, arena.males, arena.females, arena.patches, len(counts), seed)
+        censuses.extend(afresh if copies > 1 else [counts.swapaxes(1, 2)])
+    copied = treatments.loc[treatments.index.repeat(copies)].reset_index()
     if copies > 1:
-        truths, samples = (
-            pd.read_csv(FLIES / "truth.csv", index_col=0),
-            census.groupby("treatment")["sample"].nunique(),
-        )
-        rows = []
-        for seed, arena in enumerate(treatments.itertuples()):
-            theta = np.tile(truths.loc[arena.treatment], (copies, 1))
-            counts = yardstick.censuses(theta, arena.males, arena.females, 4, samples[arena.treatment], seed)
-            rows += [
-                (f"{arena.treatment}-{copy}", sample + 1, patch + 1, *counts[copy, sample, :, patch])
-                for copy, sample, patch in np.ndindex(copies, counts.shape[1], 4)
-            ]
-        census = pd.DataFrame(rows, columns=census.columns)
-        treatments = pd.concat(
-            treatments.assign(treatment=treatments["treatment"] + f"-{n}") for n in range(copies)
-        )
-    census.to_csv(folder / "census.csv", index=False)
-    treatments.to_csv(folder / "treatments.csv", index=False)
-    (folder / "config.yaml").write_text(json.dumps({"census": "census.csv", "treatments": "treatments.csv"}))
+        copied["treatment"] += [f"-{row % copies}" for row in copied.index]
+    write_study(folder, copied, censuses, **settings)
 
 
 def main(copies=1, folder=None):
     folder = Path(folder or tempfile.mkdtemp())
-    folder.mkdir(exist_ok=True)
-    write_study(folder, int(copies))
+    write_flies(folder, int(copies))
     cost = cost_of([sys.executable, "-m", "gregaria", "run", "effects", "--cores", "1"], cwd=folder)
     print(f"{cost}, or {cost.seconds / yardstick_seconds() / 1e6:.2f} million of the yardstick's simulations")
     print(pd.read_csv(folder / "results" / "tables" / "laws.csv").round(3).to_string())

@@ -17,6 +17,7 @@ import pandas as pd
 
 from benchmarks import yardstick
 from benchmarks.rejection_reference import FLIES
+from benchmarks.sheets import write_study
 from benchmarks.timing import best_of, cost_of
 from gregaria.diagnostics.convergence import monte_carlo_error
 from tests.files import posterior_at, table_at
@@ -31,18 +32,19 @@ def yardstick_seconds():
 
 def write_other_arenas(folder):
     """Ten arenas unlike the flies', with weaker and more varied preferences, from the yardstick."""
-    random, census, treatments, truths = np.random.default_rng(0), [], [], []
+    random, censuses, treatments, truths = np.random.default_rng(0), [], [], []
     for number in range(10):
         males, females, patches, samples = random.integers([4, 4, 3, 10], [15, 15, 7, 25])
         truth = random.normal([0, 0, -1.5, -2, 2, -1.2, 1], [0.5, 0.5, 1, 0.3, 0.3, 0.2, 0.2])
-        [counts] = yardstick.censuses(truth[None], males, females, patches, samples, number)
-        census += [(f"N{number}", s + 1, p + 1, *counts[s, :, p]) for s, p in np.ndindex(samples, patches)]
+        censuses.extend(yardstick.censuses(truth[None], males, females, patches, samples, number))
         treatments.append((f"N{number}", males, females, patches))
         truths.append((f"N{number}", *truth))
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, rows in {"census": census, "treatments": treatments, "truth": truths}.items():
-        columns = pd.read_csv(FLIES / f"{name}.csv").columns[: len(rows[0])]
-        pd.DataFrame(rows, columns=columns).to_csv(folder / f"{name}.csv", index=False)
+    write_study(
+        folder, pd.DataFrame(treatments, columns=["treatment", "males", "females", "patches"]), censuses
+    )
+    pd.DataFrame(truths, columns=pd.read_csv(FLIES / "truth.csv").columns).to_csv(
+        folder / "truth.csv", index=False
+    )
     return folder
 
 
