@@ -54,6 +54,7 @@ def time_study(size, folder):
     write_heat_study(folder, arenas, scans)
     for target in targets:
         show(f"run {target}", "-m", "gregaria", "run", target, "--cores", "1")
+    print(pd.read_csv(folder / "results/tables/laws.csv").round(3).to_string(index=False))
     for call in ("load().joint", *filter(None, map(IN_PYTHON.get, targets))):
         show(call, "-c", f"import gregaria; gregaria.{call}")
 

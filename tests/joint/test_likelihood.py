@@ -14,6 +14,7 @@ from gregaria.analyses.joint.checking import check
 from gregaria.analyses.joint.fitting import JointFit
 from gregaria.analyses.joint.learning import Aim, centre_on
 from gregaria.analyses.joint.settings import Effort
+from gregaria.analyses.joint.standing import Standing
 from gregaria.likelihood import features
 from gregaria.likelihood.learned import Likelihood
 from gregaria.likelihood.scans import Scans
@@ -117,22 +118,58 @@ def test_centring_removes_a_bias_that_only_a_hundred_arenas_would_show(case, req
     before, spread = mean_score()
     likelihood.offsets[:] = (before - 0.06) * spread * tilt / len(series.counts)
     assert mean_score()[0] > 0.05
-    centre_on(np.concatenate(found.posterior.theta), likelihood, Aim(found.problem), 1200, random)
+    posterior = np.concatenate(found.posterior.theta)
+    centre_on(posterior, likelihood, Aim(found.problem, [process.scale.scaled(posterior)]), 1200, random)
     assert abs(mean_score()[0]) < 0.025
 
 
-def test_a_likelihood_that_fails_its_check_is_centred_then_trained_and_the_best_kept(censored, monkeypatch):
-    biases = iter([3.0, 2.0, 1.0, 2.0, 1.0])
-    monkeypatch.setattr(
-        "gregaria.analyses.joint.checking.calibrate", lambda *_: (np.array([next(biases)]), np.array([0.95]))
+def test_centring_changes_a_study_too_little_to_invent_a_mode(censored):
+    """Here the least-squares correction is large, since the likelihood has been spoilt."""
+    process, (series,) = censored.problem.process, censored.problem.scans.series
+    likelihood = Likelihood.restored(process, [series.shape], censored.likelihood.arrays)
+    likelihood.offsets[0, 0] = 5 * likelihood.weights_by_scan(series)[0]
+    posterior = np.concatenate(censored.posterior.theta)
+    before = likelihood.log_likelihood(series, posterior[:, 0])
+    aim = Aim(censored.problem, [process.scale.scaled(posterior)])
+    centre_on(posterior, likelihood, aim, 50, np.random.default_rng(0))
+    assert 0.5 < np.std(likelihood.log_likelihood(series, posterior[:, 0]) - before) < 1.7
+
+
+def scripted(problem, monkeypatch, biases, misfits=()):
+    """A hasty fit whose checks find these biases in turn, and a misfit at these turns."""
+    turns = iter(enumerate(biases))
+
+    def scripted_check(*arguments):
+        found, (turn, bias) = check(*arguments), next(turns)
+        standing = Standing(bias=bias, coverage=0.95, misfits=["persistence"] * (turn in misfits))
+        return found._replace(posterior=replace(found.posterior, standing=standing))
+
+    monkeypatch.setattr("gregaria.analyses.joint.fitting.check", scripted_check)
+    return JointFit(
+        problem, Effort(simulations=10_000, budget=25_000, chains=2, draws=20, most_thinning=1), 0
     )
-    effort = Effort(simulations=10_000, budget=25_000, chains=2, draws=20, most_thinning=1)
-    joint = JointFit(censored.problem, effort, 0)
+
+
+def test_a_likelihood_that_fails_its_check_is_centred_then_trained_and_the_best_kept(censored, monkeypatch):
+    joint = scripted(censored.problem, monkeypatch, [3.0, 2.0, 1.0, 2.0, 1.0])
     found = joint.checked()
     assert found.posterior.standing.simulations == 14_800 and not found.posterior.standing.calibrated
-    tried = [joint.learned(attempt)[0].arrays for attempt in range(4)]
+    tried = [joint.learned(attempt)[0].arrays for attempt in ("", "c", "cc", "cct")]
     for name, same in {"offsets": [False, False, True, False], "mixing": [True, True, True, False]}.items():
         assert [np.array_equal(found.likelihood.arrays[name], arrays[name]) for arrays in tried] == same
+
+
+def test_a_centring_that_does_harm_is_dropped_and_rejects_no_law(censored, monkeypatch):
+    joint = scripted(censored.problem, monkeypatch, [0.3, 8.0, 0.1, 0.1], misfits=[1])
+    standing = joint.checked(unless_it_misfits=True).posterior.standing
+    assert standing.calibrated and not standing.misfits
+    assert standing.simulations == 20_000
+
+
+def test_a_misfit_beyond_what_the_likelihoods_bias_explains_ends_the_fit(censored, monkeypatch):
+    joint = scripted(censored.problem, monkeypatch, [0.6], misfits=[0])
+    standing = joint.checked(unless_it_misfits=True).posterior.standing
+    assert standing.rejected and standing.simulations == 10_000
 
 
 @pytest.mark.parametrize("is_slow", [False, True])

@@ -16,7 +16,7 @@ from gregaria.study.design.settings import CovariateRoles
 from gregaria.study.model_settings import Model
 from gregaria.study.snapshot import Study, to_json
 
-ALGORITHM = 8  # Raise it with any change that alters a draw.
+ALGORITHM = 9  # Raise it with any change that alters a draw.
 _OF_THE_ABC = ("statistics", "scale", "covariance_offset")
 
 

@@ -5,4 +5,3 @@ POSTERIOR, DRAWS = "joint/posterior.nc", "joint/draws.csv"
 TABLES = ("effects", "laws", "joint_treatments", "joint_checks", "group_sizes", "leaving_rates")
 ROUNDS = 4  # of training, one after another
 REFINERS = 4  # jobs that then simulate and train side by side
-CENTRINGS = 2  # between trainings; the first may move the posterior, and the second follows it

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gregaria.analyses.joint.attempts import CENTRED, FIRST, TRAINED, Attempt, lineage, next_attempt
 from gregaria.analyses.joint.checking import Checked, check
-from gregaria.analyses.joint.files import CENTRINGS, REFINERS, ROUNDS, WORK
+from gregaria.analyses.joint.files import REFINERS, ROUNDS, WORK
 from gregaria.analyses.joint.learning import Aim, centre_on, scout, target_of, train
 from gregaria.analyses.joint.problem import Problem
 from gregaria.analyses.joint.sampler.chain import Chain, Target, lengthened, run_chain
@@ -80,19 +81,19 @@ class JointFit:
 
         return self._kept(f"refined-{part}", refine)
 
-    def learned(self, attempt: int = 0) -> tuple[Likelihood, Aim]:
-        """Each attempt after the first mends the one before, where that put the posterior: by centring its
-        scores, and if that is not enough, by training as much again."""
-        if attempt == 0:
+    def learned(self, attempt: Attempt = FIRST) -> tuple[Likelihood, Aim]:
+        """Each attempt after the first mends an earlier one, where that put the posterior."""
+        if attempt == FIRST:
             parts = [self.refined(part) for part in range(REFINERS)]
             average = {name: np.mean([part[name] for part in parts], axis=0) for name in parts[0]}
             return self._likelihood(average), self.explored()[1]
 
         def mend(random: np.random.Generator) -> Arrays:
-            likelihood, aim = self.learned(attempt - 1)
-            theta = np.concatenate(posterior_of(self.problem, self._chains(attempt - 1)).theta)
+            earlier, mending = attempt[:-1], attempt[-1]
+            likelihood, aim = self.learned(earlier)
+            theta = np.concatenate(posterior_of(self.problem, self._chains(earlier)).theta)
             steps = self._steps(self._share(attempt))
-            if _trains(attempt):
+            if mending == TRAINED:
                 aim = aim.closer(theta, random)
                 train(likelihood, aim, steps, random, _FURTHER_VIGOUR)
             else:
@@ -102,7 +103,7 @@ class JointFit:
         facts = {"draws": self.effort.draws, "chains": self.effort.chains}
         return self._unpacked(self._kept(f"mended-{attempt}", mend, **facts))
 
-    def chain(self, index: int, attempt: int = 0) -> Chain:
+    def chain(self, index: int, attempt: Attempt = FIRST) -> Chain:
         draws = self.effort.draws
 
         def run(random: np.random.Generator) -> Arrays:
@@ -116,13 +117,13 @@ class JointFit:
     def checked(self, unless_it_misfits: bool = False) -> Checked:
         """The posterior, on a likelihood that passes its check, or else on the best that the budget bought.
 
-        With `unless_it_misfits`, a model that fails its predictive checks at the first look is left there.
+        With `unless_it_misfits`, a model is left as soon as it is seen not to fit.
         """
-        converged, faults, attempt = cache(self._converged), {}, 0
+        converged, faults, attempt = cache(self._converged), dict[Attempt, float](), FIRST
         while True:
             posterior = posterior_of(self.problem, self._chains(attempt))
             found = check(self.problem, self.learned(attempt)[0], posterior, self.random("checks", attempt))
-            if unless_it_misfits and found.posterior.standing.misfits:
+            if unless_it_misfits and found.posterior.standing.rejected:
                 found = found._replace(posterior=judged(found.posterior))
                 break
             # Long chains would be wasted on a likelihood that fails.
@@ -132,25 +133,25 @@ class JointFit:
             ):
                 break
             faults[attempt] = found.posterior.standing.fault
-            if self._simulations(attempt + 1) > self.effort.budget:
+            attempt = next_attempt(faults)
+            if self._simulations([*faults, attempt]) > self.effort.budget:
                 attempt = min(faults, key=faults.__getitem__)
                 found = converged(attempt)
                 break
-            attempt += 1
         standing = replace(
             found.posterior.standing,
             law=self.problem.process.law.origin,
-            simulations=self._simulations(attempt),
+            simulations=self._simulations(lineage(attempt)),
         )
         return found._replace(posterior=replace(found.posterior, standing=standing))
 
     def random(self, *purpose: str | int) -> np.random.Generator:
         return np.random.default_rng(key_of(self.seed, "joint", *purpose))
 
-    def _chains(self, attempt: int) -> list[Chain]:
+    def _chains(self, attempt: Attempt) -> list[Chain]:
         return [self.chain(index, attempt) for index in range(self.effort.chains)]
 
-    def _converged(self, attempt: int) -> Checked:
+    def _converged(self, attempt: Attempt) -> Checked:
         random = self.random("converging", attempt)
         lengthen = partial(self._lengthened, attempt, self._target(attempt, random), random)
         posterior = converge(self.problem, self._chains(attempt), lengthen, self.effort.most_thinning)
@@ -170,7 +171,7 @@ class JointFit:
         return computed
 
     def _lengthened(
-        self, attempt: int, target: Target, random: np.random.Generator, chains: Sequence[Chain]
+        self, attempt: Attempt, target: Target, random: np.random.Generator, chains: Sequence[Chain]
     ) -> list[Chain]:
         """The state of the stream that they share is stored with them, so that a killed job carries on
         alike."""
@@ -193,14 +194,13 @@ class JointFit:
     def _steps(self, share: float) -> int:
         return max(round(share * self.effort.simulations / BATCH), 2)
 
-    def _share(self, attempt: int) -> float:
+    def _share(self, attempt: Attempt) -> float:
         """Its simulations, over those of the first."""
         wanted = _CENTRING_PER_SCAN * self.problem.scans.size / self.effort.simulations
-        return 1.0 if _trains(attempt) else float(np.clip(wanted, _LEAST_CENTRING, 1))
+        return float(np.clip(wanted, _LEAST_CENTRING, 1)) if attempt.endswith(CENTRED) else 1.0
 
-    def _simulations(self, attempt: int) -> int:
-        """With those of the attempts before it."""
-        return round(self.effort.simulations * sum(map(self._share, range(attempt + 1))))
+    def _simulations(self, attempts: Sequence[Attempt]) -> int:
+        return round(self.effort.simulations * sum(map(self._share, attempts)))
 
     def _aimed(self, likelihood: Likelihood, aim: Aim, rounds: int, random: np.random.Generator) -> Aim:
         _, power, scans = _ROUNDS[rounds - 1]
@@ -214,7 +214,7 @@ class JointFit:
         )
         return Aim(self.problem, (*aim.draws, draws.astype(np.float32)))
 
-    def _target(self, attempt: int, random: np.random.Generator) -> Target:
+    def _target(self, attempt: Attempt, random: np.random.Generator) -> Target:
         population = min(_LANDMARKS, 5 * self.effort.draws)
         return target_of(self.problem, self.learned(attempt)[0], 1.0, population, random)
 
@@ -226,7 +226,3 @@ class JointFit:
 
     def _unpacked(self, arrays: Arrays) -> tuple[Likelihood, Aim]:
         return self._likelihood(arrays), Aim(self.problem, tuple(arrays["aim"]))
-
-
-def _trains(attempt: int) -> bool:
-    return attempt % (CENTRINGS + 1) == 0

@@ -69,7 +69,8 @@ def centre_on(
         return posterior[random.integers(len(posterior), size=count), random.choice(units, count)]
 
     simulated = batches(process, scans, propose, steps, random)
-    centre(likelihood, simulated, random.choice(posterior, _DRAWS_FOR_STEPS), aim, random)
+    draws, surroundings = random.choice(posterior, _DRAWS_FOR_STEPS), process.scale.natural(aim.draws[-1])
+    centre(likelihood, simulated, draws, surroundings, aim, scans, random)
 
 
 def target_of(

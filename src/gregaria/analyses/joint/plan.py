@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from gregaria.analyses.joint.attempts import CENTRINGS
 from gregaria.analyses.joint.brief import ALGORITHM, Brief
-from gregaria.analyses.joint.files import CENTRINGS, DRAWS, POSTERIOR, REFINERS, ROUNDS, TABLES, WORK
+from gregaria.analyses.joint.files import DRAWS, POSTERIOR, REFINERS, ROUNDS, TABLES, WORK
 from gregaria.analyses.joint.settings import Effort, JointSettings
 from gregaria.analyses.posteriors.fittings import fittings_of
 from gregaria.errors import GregariaError

@@ -10,6 +10,7 @@ from gregaria.report.wording import listing
 
 MOST_BIAS = 0.25  # in posterior SDs
 LEAST_COVERAGE = 0.92  # of 95% intervals
+_HARMLESS_FAULT = 4  # A bias of one posterior SD is too little to fail a predictive check.
 MOST_DIVERGENT = 0.01  # of the transitions
 
 
@@ -47,6 +48,15 @@ class Standing:
         return math.inf if any(map(math.isnan, errors)) else max(errors)
 
     @property
+    def can_be_judged(self) -> bool:
+        """Would a failed predictive check be the model's fault, and not its learned likelihood's?"""
+        return self.fault <= _HARMLESS_FAULT
+
+    @property
+    def rejected(self) -> bool:
+        return bool(self.misfits) and self.can_be_judged
+
+    @property
     def doubts(self) -> list[str]:
         """Each reason not to rely on the numbers, as a clause with its remedy."""
         unconverged = (
@@ -68,5 +78,5 @@ class Standing:
         return (
             [unconverged] * (not self.converged)
             + [inaccurate] * (not self.calibrated)
-            + [misfit] * bool(self.misfits)
+            + [misfit] * self.rejected
         )

@@ -2,12 +2,14 @@
 
 import textwrap
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from gregaria.analyses.joint.design import TREATMENT, Contrast
 from gregaria.analyses.joint.report.results import Results
+from gregaria.analyses.joint.standing import Standing
 from gregaria.analyses.joint.vocabulary import CLEAR, NEGLIGIBLE, NOT_KNOWN, NOT_TESTED, SUGGESTIVE, kind_of
 from gregaria.patches.law import PACE
 from gregaria.report.section import ANSWER, TRUST, Finding
@@ -33,19 +35,20 @@ def findings(results: Results) -> list[Finding]:
     return [Finding(topic, text + results.mark, doubtful, ANSWER) for topic, text in texts if text]
 
 
+def _other_law(row: Any, laws: pd.DataFrame) -> str:
+    tried = f"The {row.law} law was tried too"
+    if not Standing(bias=row.bias, coverage=row.coverage).can_be_judged:
+        return f"{tried}, but its learned likelihood is too inaccurate to judge it by: raise joint.budget."
+    fit = "fits" if row.fits else f"does not reproduce the census's {listing(row.failed_checks.split('; '))}"
+    return (
+        f"{tried}: it {fit}, and predicts held-out scans {'worse' if row.held_out < 0 else 'better'}, by "
+        f"{np.ptp(laws['held_out']):,.0f} ± {laws['held_out_se'].max():,.0f} in log score."
+    )
+
+
 def trust(results: Results) -> Finding:
     standing, laws = results.posterior.standing, results.table("laws")
-    rejected = [
-        f"The {row.law} law was tried too: it "
-        + (
-            f"does not reproduce the census's {listing(row.failed_checks.split('; '))}"
-            if not row.fits
-            else "fits"
-        )
-        + f", and predicts held-out scans {'worse' if row.held_out < 0 else 'better'}, by "
-        + f"{np.ptp(laws['held_out']):,.0f} ± {laws['held_out_se'].max():,.0f} in log score."
-        for row in laws[~laws["chosen"]].itertuples()
-    ]
+    rejected = [_other_law(row, laws) for row in laws[~laws["chosen"]].itertuples()]
     if standing.doubts:
         text = (
             f"Do not rely on these findings as they stand. Under {results.law}, "
