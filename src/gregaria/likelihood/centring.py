@@ -8,7 +8,8 @@ That says nothing of other places, where a large correction would invent a mode.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -54,22 +55,38 @@ def centre(
         products[batch.shape] += rows.T @ rows
         counts[batch.shape] += len(rows)
         by_kind[batch.shape] += kinds.sum(axis=0)
+    regressions = {}
     for shape, product in products.items():
         noise = product[-1, -1] / counts[shape]
         spread = np.cov(likelihood.basis(shape, elsewhere(shape, _VALUES_ELSEWHERE, random)).T)
-        penalty = np.kron(np.eye(2), spread) * noise * BASIS / _LIKELY_ERROR**2
-        own = scans.of_shape(shape)
-        around = sum(len(s.counts) * likelihood.basis(shape, surroundings[:, s.unit]) for s in own)
-        change = np.kron(by_kind[shape] / by_kind[shape].sum(), around)
-        most = sum(len(series.counts) for series in own) * (_MOST_CHANGE / scans.size + _MORE_PER_SCAN)
-        offsets = _restrained(product, penalty, change, most)
-        likelihood.offsets[likelihood.shapes.index(shape)] += offsets.reshape(2, BASIS)
+        around = sum(
+            len(series.counts) * likelihood.basis(shape, surroundings[:, series.unit])
+            for series in scans.of_shape(shape)
+        )
+        regressions[likelihood.shapes.index(shape)] = _Regression(
+            product,
+            penalty=np.kron(np.eye(2), spread) * noise * BASIS / _LIKELY_ERROR**2,
+            change=np.kron(by_kind[shape] / by_kind[shape].sum(), around),
+        )
+    strength = _least_strength(list(regressions.values()), _MOST_CHANGE + _MORE_PER_SCAN * scans.size)
+    for index, regression in regressions.items():
+        likelihood.offsets[index] += regression.offsets(strength).reshape(2, BASIS)
 
 
-def _restrained(product: np.ndarray, penalty: np.ndarray, change: np.ndarray, most: float) -> np.ndarray:
-    """Ridge regression, with the penalty raised until the SD of `change @ offsets` is small enough."""
-    for strength in 1.5 ** np.arange(60):
-        offsets = np.linalg.lstsq(product[:-1, :-1] + strength * penalty, product[:-1, -1], rcond=1e-12)[0]
-        if (change @ offsets).std() <= most:
-            break
-    return offsets
+class _Regression(NamedTuple):
+    """Of one shape's scores on its slopes."""
+
+    product: np.ndarray
+    penalty: np.ndarray
+    change: np.ndarray  # of the study's log-likelihood at each draw of the surroundings, for each offset
+
+    def offsets(self, strength: float) -> np.ndarray:
+        penalised = self.product[:-1, :-1] + strength * self.penalty
+        return np.linalg.lstsq(penalised, self.product[:-1, -1], rcond=1e-12)[0]
+
+
+def _least_strength(regressions: Sequence[_Regression], most_change: float) -> float:
+    strength = 1.0
+    while np.std(sum(each.change @ each.offsets(strength) for each in regressions)) > most_change:
+        strength *= 1.5
+    return strength
