@@ -35,6 +35,7 @@ def test_the_tutorial_and_both_examples_run_from_a_wheel(tmp_path):
     }
     environment |= {"HOME": str(tmp_path), "PATH": f"{Path(sys.executable).parent}:{os.defpath}"}
     environment["GREGARIA_CACHE"] = str(cache_home())  # Other tests start cold.
+    environment["PIP_COMPILE"] = "false"  # Few of the installed modules are ever imported.
     done = subprocess.run(
         ["bash", "-ec", steps.replace("gregaria run", QUICK_RUN) + CONFLICTS],
         cwd=tmp_path,

@@ -4,10 +4,12 @@
 
 from functools import partial
 
+from gregaria.exiting import skip_last_collection
 from gregaria.runner.job_environment import python_command, shell_prefix
 from gregaria.runner.rules import Planned
 from gregaria.runner.session import Session
 
+skip_last_collection()
 session = Session(workflow)
 planned = Planned(session)
 study = session.plan.study

@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from gregaria.errors import GregariaError
+from gregaria.exiting import skip_last_collection
 
 
 @contextmanager
 def job_process() -> Iterator[None]:
     """What the user can mend becomes the log's last line."""
+    skip_last_collection()
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("gregaria").setLevel(logging.INFO)
     try:

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from gregaria.errors import GregariaError
+from gregaria.exiting import skip_last_collection
 
 app = typer.Typer(
     help="Infer the rules behind animal groups.",
@@ -109,6 +110,7 @@ def power(
 
 
 def main() -> None:
+    skip_last_collection()
     try:
         app()
     except (GregariaError, OSError) as error:
