@@ -3,12 +3,13 @@
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
+from matplotlib.ticker import FixedLocator, LogLocator, MaxNLocator, NullFormatter
 
 from gregaria.analyses.joint.report.results import Results
 from gregaria.analyses.joint.vocabulary import CLEAR, kind_of
 from gregaria.report.figures import BLUE, GREY, ORANGE, SKY, VERMILION, add_key, panel_rows, shorten
 
+_MOST_LINEAR = 30
 _AXES = {
     "aggregation": "Change in variance over mean",
     "stay": "Change in the factor",
@@ -25,6 +26,10 @@ def effects_figure(results: Results, rows: pd.DataFrame) -> Figure:
         scale, places = 100 if kind == "on_patch" else 1, np.arange(len(some))
         colours = np.where(some["evidence"] == CLEAR, VERMILION, GREY).tolist()
         panel.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))  # More labels would overlap.
+        if kind == "stay" and (reach := some[["lower", "upper"]].abs().max(axis=None)) > _MOST_LINEAR:
+            panel.set_xscale("symlog", linthresh=1)  # One wide interval would flatten all the others.
+            decades = 10.0 ** np.arange(np.floor(np.log10(reach)), 0, -np.ceil(np.log10(reach) / 2))
+            panel.xaxis.set(major_locator=FixedLocator([*-decades, 0, *decades]), major_formatter="{x:g}")
         panel.axvline(0, color="black", linewidth=0.5)
         panel.hlines(places, scale * some["lower"], scale * some["upper"], colours)
         panel.scatter(scale * some["estimate"], places, 10, colours, zorder=3)
