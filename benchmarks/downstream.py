@@ -18,6 +18,7 @@ import yaml
 from benchmarks.timing import cost_of
 from gregaria.analyses.comparisons.estimates import Estimate, draws_of, means_of
 from gregaria.analyses.comparisons.regressions import LEVEL, covariate_test, mean_ranks, permutation_test
+from gregaria.analyses.joint.settings import Joint
 from gregaria.analyses.posteriors.fittings import fittings_of, posterior_file
 from gregaria.inference.fit.posterior import write_posterior
 from gregaria.plan import Plan, load_study
@@ -27,6 +28,7 @@ from gregaria.study.design.adjustment import design_for
 from gregaria.study.design.covariates import BLOCK, read_covariates
 from gregaria.study.snapshot import Study
 from tests.files import posterior_at
+from tests.joint.studies import QUICK
 
 
 def copy_study(study: Study, source: Path, copies: int, folder: Path) -> Study:
@@ -43,7 +45,8 @@ def copy_study(study: Study, source: Path, copies: int, folder: Path) -> Study:
             write_posterior(FolderStore(folder / "results"), posterior_file(name), copied)
     roles = study.settings.comparisons
     roles = roles.model_copy(update={"blocks": (*roles.blocks, "copy")})
-    settings = study.settings.model_copy(update={"comparisons": roles, "only": None})
+    # The page needs a joint posterior, but that has benchmarks of its own.
+    settings = study.settings.model_copy(update={"comparisons": roles, "only": None, "joint": Joint(**QUICK)})
     return replace(study, settings=settings, census=replace(study.census, treatments=tuple(treatments)))
 
 
@@ -56,8 +59,9 @@ def time_stages(study: Study, folder: Path) -> None:
                 cost = cost_of(
                     [sys.executable, "-m", "gregaria.runner.job", "--snapshot", snapshot, "--job", job.name]
                 )
-                total += cost.seconds
-                print(f"  {job.name:<16}{cost}", flush=True)
+                if not job.task.startswith("gregaria.analyses.joint."):
+                    total += cost.seconds
+                    print(f"  {job.name:<16}{cost}", flush=True)
     megabytes = (folder / "results/report.html").stat().st_size / 1e6
     print(f"  {'all':<16}{total:7.1f} CPU s; the page is {megabytes:.1f} MB")
 
