@@ -24,15 +24,19 @@ def write_flies(folder, copies, **settings):
         pd.read_csv(FLIES / f"{name}.csv", index_col="treatment")
         for name in ("census", "treatments", "truth")
     )
-    censuses = []
+    names, censuses = [], []
     for seed, arena in enumerate(treatments.itertuples()):
         counts = census.loc[arena.Index, ["males", "females"]].to_numpy().reshape(-1, arena.patches, 2)
-        theta = np.tile(truths.loc[arena.Index], (copies, 1))
-        afresh = yardstick.censuses(theta, arena.males, arena.females, arena.patches, len(counts), seed)
-        censuses.extend(afresh if copies > 1 else [counts.swapaxes(1, 2)])
-    copied = treatments.loc[treatments.index.repeat(copies)].reset_index()
-    if copies > 1:
-        copied["treatment"] += [f"-{row % copies}" for row in copied.index]
+        if copies == 1:
+            names.append(arena.Index)
+            censuses.append(counts.swapaxes(1, 2))
+        else:
+            theta = np.tile(truths.loc[arena.Index], (copies, 1))
+            names += [f"{arena.Index}-{copy}" for copy in range(copies)]
+            censuses.extend(
+                yardstick.censuses(theta, arena.males, arena.females, arena.patches, len(counts), seed)
+            )
+    copied = treatments.loc[treatments.index.repeat(copies)].reset_index().assign(treatment=names)
     write_study(folder, copied, censuses, **settings)
 
 
